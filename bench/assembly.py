@@ -3,7 +3,10 @@
 
 import ctypes
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from ctypes import byref, c_size_t, c_void_p
+from functools import partial
 from pathlib import Path
 
 import harness
@@ -18,11 +21,9 @@ CONTEXT = c_void_p(TOOLS.spvContextCreate(ENVIRONMENT))
 INDENT, FRIENDLY_NAMES = 1 << 3, 1 << 6
 
 
-def disassembles(module: bytes) -> bool:
-    text = c_void_p()
-    failed = TOOLS.spvBinaryToText(
-        CONTEXT, module, c_size_t(len(module) // 4), INDENT | FRIENDLY_NAMES, byref(text), None
-    )
+def disassembles(module: bytes, raw_ids: bool = False) -> bool:
+    text, options = c_void_p(), INDENT if raw_ids else INDENT | FRIENDLY_NAMES
+    failed = TOOLS.spvBinaryToText(CONTEXT, module, c_size_t(len(module) // 4), options, byref(text), None)
     TOOLS.spvTextDestroy(text)
     return not failed
 
@@ -34,18 +35,36 @@ def assembles(text: bytes) -> bool:
     return not failed
 
 
+def refuses(text: str) -> None:
+    with suppress(sw.ShaderError):
+        sw.assemble(text)
+
+
 def main(folder: Path) -> None:
     modules = [each for each in harness.spirv_modules(folder) if disassembles(each)]
     modules = [each for each in modules if assembles(sw.disassemble(each).encode())]
-    texts = [sw.disassemble(each) for each in modules]
-    encoded, instructions = [text.encode() for text in texts], sum(map(harness.instruction_count, modules))
+    instructions = sum(map(harness.instruction_count, modules))
+
+    def compare(name: str, ours: Callable, our_inputs: list, theirs: Callable, their_inputs: list) -> None:
+        times = harness.race(partial(consume, ours, our_inputs), partial(consume, theirs, their_inputs))
+        harness.row(name, *(1e6 * seconds / instructions for seconds in times))
+
+    def compare_assembling(name: str, ours: Callable, texts: list[str]) -> None:
+        compare(name, ours, texts, assembles, [text.encode() for text in texts])
+
     harness.heading("libSPIRV-Tools", f"µs per instruction, {len(modules)} modules")
-    rows = {
-        "disassemble": (lambda: list(map(sw.disassemble, modules)), lambda: list(map(disassembles, modules))),
-        "assemble": (lambda: list(map(sw.assemble, texts)), lambda: list(map(assembles, encoded))),
-    }
-    for name, rivals in rows.items():
-        harness.row(name, *(1e6 * seconds / instructions for seconds in harness.race(*rivals)))
+    for name, raw_ids in ("with names", False), ("with numeric ids", True):
+        ours = partial(sw.disassemble, raw_ids=raw_ids)
+        compare(f"disassemble {name}", ours, modules, partial(disassembles, raw_ids=raw_ids), modules)
+        compare_assembling(f"assemble {name}", sw.assemble, list(map(ours, modules)))
+    # The peer stops at the first error, so only one at the end has both read everything.
+    for name, fault in ("a missing operand", "OpStore %1"), ("a misspelt instruction", "OpRetrun"):
+        compare_assembling(f"refuse {name}", refuses, [sw.disassemble(each) + fault for each in modules])
+
+
+def consume(function: Callable, inputs: list) -> None:
+    for each in inputs:
+        function(each)
 
 
 if __name__ == "__main__":
