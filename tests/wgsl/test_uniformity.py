@@ -182,7 +182,7 @@ def test_the_graph_is_linear_in_variables_and_exits():
         main = program.entry_points[0]
         summary = Summary(main.function.parameters)
         Walk(Evaluator(program, {}, summary.graph), summary).function(main, 1 << 60)
-        return len(summary.graph._users)
+        return len(summary.graph._edges)
 
     assert edges(200) <= 2 * edges(100)
 

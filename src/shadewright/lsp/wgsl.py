@@ -8,9 +8,9 @@ from shadewright.api.shader import Shader
 from shadewright.base.source import Sources
 from shadewright.front.wgsl import tree
 from shadewright.front.wgsl import types as ty
-from shadewright.front.wgsl.check.predeclared import PREDECLARED
 from shadewright.front.wgsl.driver import salvage_wgsl
 from shadewright.front.wgsl.library.overloads import LIBRARY
+from shadewright.front.wgsl.library.predeclared import PREDECLARED
 from shadewright.front.wgsl.syntax.tokens import SPELLINGS
 from shadewright.lsp.names import Name, Names
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 from shadewright.base.diagnostics import ERROR, Diagnostic
 from shadewright.base.source import Sources
@@ -88,6 +88,8 @@ NO_EXPRESSIONS: Final[list[Expression]] = []
 NO_STATEMENTS: Final[list[Statement]] = []
 NO_DECLARATIONS: Final[list[Declaration]] = []
 NO_ATTRIBUTES: Final[list[Attribute]] = []
+_NO_WORDS: Final[list[str]] = []
+_MOST_FREED_AT_ONCE: Final = 16
 
 
 @final
@@ -95,18 +97,17 @@ NO_ATTRIBUTES: Final[list[Attribute]] = []
 class Symbol:
     """One spelling of a word or a number. Its declarations are set only while the program is being checked."""
 
-    def __init__(self, name: str, token: int) -> None:
+    def __init__(self, name: str, token: i64, predeclared: Declaration | None) -> None:
         self.name = name
         self.token = token
-        self.index = 0
         self.local: Declaration | None = None
-        self.declaration: Declaration | None = None
+        self.declaration = predeclared
         self.mentioned_in = -1
         self.type: Type = INVALID
         self.value: object = None
 
 
-NO_SYMBOL: Final = Symbol("", 0)
+NO_SYMBOL: Final = Symbol("", 0, None)
 
 
 @final
@@ -118,7 +119,7 @@ class Attribute:
         self.name = name
         self.span = span
         self.arguments: list[Expression] = NO_EXPRESSIONS
-        self.words: list[str] = []
+        self.words: list[str] = _NO_WORDS
 
 
 @final
@@ -154,6 +155,7 @@ class Declaration:
         self.type_syntax: Expression | None = None
         self.fields: list[Declaration] = NO_DECLARATIONS
         self.mentions: list[Expression] = NO_EXPRESSIONS
+        self.mentions_seen: i64 = 0
         self.progress = 0
         self.skipped_by = 0
         self.points_to_part = False
@@ -173,6 +175,7 @@ NO_DECLARATION: Final = Declaration(0, NO_SYMBOL, 0)
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Expression:
     """`type` is what the parent receives, after any automatic conversion.
 
@@ -198,8 +201,14 @@ class Expression:
         self.access = 0
         self.loaded = False
         self.swizzled = False
+        self._height: i32 = 0
         self.declaration = NO_DECLARATION
         self.overload: Overload = NO_OVERLOAD
+        if left is not None and kind < CALL:
+            # Freeing recurses through `acyclic` objects without limit, but is put off at lists that are nested deeply.
+            self._height = 1 + (left._height if right is None else max(left._height, right._height))
+            if self._height == _MOST_FREED_AT_ONCE:
+                self._height, self.arguments = 0, [left] if right is None else [left, right]
 
     @property
     def left(self) -> Expression:
@@ -225,6 +234,7 @@ class Expression:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Statement:
     """`span` is its first token's. `body_behavior` is that of `body` alone, for a LOOP or FOR."""
 
@@ -255,6 +265,7 @@ class Restriction:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Function:
     """The rest of a FUNCTION declaration. `stage` is 0 unless it is an entry point.
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import mypyc_attr
+
 from shadewright.base.numerics import round_up
 
 if TYPE_CHECKING:
@@ -71,8 +73,12 @@ _OF_EVERY_PART: Final = CONSTRUCTIBLE | HOST_SHAREABLE | FIXED
 RUNTIME_COUNT: Final = 0
 OVERRIDE_COUNT: Final = -1
 
+_FIRST_STORAGE_CODE: Final = 112
+_FIRST_ATOMIC_CODE: Final = 208
+
 
 @final
+@mypyc_attr(acyclic=True)
 class Io:
     """The attributes of an input, an output or a member. What is absent is -1 or empty."""
 
@@ -90,6 +96,7 @@ NO_IO: Final = Io()
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Member:
     """`size` and `align` take the member's attributes into account."""
 
@@ -125,7 +132,7 @@ class Type:
     BINDING_ARRAY  the element  see below
 
     A count may be RUNTIME_COUNT, or OVERRIDE_COUNT with `count_expression`; `size` then counts one element.
-    `code` is a small number for the types that exist before any program does, and otherwise 0.
+    `code` is below 256, and is shared only by types that no built-in function can tell apart; or it is 0.
     """
 
     def __init__(self, kind: int, name: str = "", element: Type | None = None, count: int = 0, scalar: int = 0) -> None:
@@ -395,6 +402,8 @@ class Types:
         if type is None:
             type = self._made[key] = Type(POINTER, "ptr", pointee)
             type.space, type.access = space, access
+            if pointee.kind == ATOMIC:
+                type.code = _FIRST_ATOMIC_CODE + pointee.element.code
         return type
 
     def storage_texture(self, name: str, format: str, access: int) -> Type:
@@ -403,6 +412,8 @@ class Types:
         if type is None:
             type = self._made[key] = _texture(name, channel_scalar(format))
             type.format, type.access = format, access
+            shape = 0 if name.endswith("array") else type.count
+            type.code = _FIRST_STORAGE_CODE + (shape * 3 + access - 1) * 8 + type.scalar
         return type
 
     def concrete(self, type: Type) -> Type:

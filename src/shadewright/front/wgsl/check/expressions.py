@@ -8,7 +8,7 @@ from shadewright.front.wgsl import types as ty
 from shadewright.front.wgsl.check import calls, operators
 from shadewright.front.wgsl.check.context import KIND_NAMES, Context
 from shadewright.front.wgsl.check.generators import as_type, generate
-from shadewright.front.wgsl.check.predeclared import CHECKED, PREDECLARED
+from shadewright.front.wgsl.library.predeclared import CHECKED, PREDECLARED
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.tree import Declaration, Expression
 from shadewright.front.wgsl.types import Type

@@ -7,8 +7,8 @@ from typing import Final
 from shadewright.front.wgsl import tree
 from shadewright.front.wgsl import types as ty
 from shadewright.front.wgsl.check.context import KIND_NAMES, Context, integer_value
-from shadewright.front.wgsl.check.predeclared import FEATURES
 from shadewright.front.wgsl.library.limits import check_count
+from shadewright.front.wgsl.library.predeclared import FEATURES
 from shadewright.front.wgsl.library.values import NoValue
 from shadewright.front.wgsl.tree import Declaration, Expression
 from shadewright.front.wgsl.types import Type

@@ -24,8 +24,8 @@ def resolve(c: Context, e: Expression, family: Family, arguments: list[Expressio
         phase = max(phase, argument.phase)
         if coded:
             code = argument.type.code
-            key, coded = key * 128 + code, code != 0
-    key = key * 32 + written * 2 + (1 if phase == tree.CONSTANT else 0)
+            key, coded = key << 8 | code, code != 0
+    key = key << 5 | written << 1 | (1 if phase == tree.CONSTANT else 0)
     signature: Signature | None = family.chosen.get(key) if coded else None
     if signature is None:
         signature = family.choose([argument.type for argument in arguments], phase == tree.CONSTANT, written)
@@ -36,7 +36,7 @@ def resolve(c: Context, e: Expression, family: Family, arguments: list[Expressio
             family.chosen[key] = signature
     parameters = signature.parameters
     for index, argument in enumerate(arguments):
-        if argument.type is not parameters[index]:
+        if argument.type.flags & ty.ABSTRACT and argument.type is not parameters[index]:
             c.convert(argument, parameters[index])
             if argument.type is ty.INVALID:
                 return False

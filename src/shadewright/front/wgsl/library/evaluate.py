@@ -84,12 +84,12 @@ def evaluate(name: str, first: Type, result: Type, arguments: list[Any]) -> obje
         return each(lambda *parts: _COMPONENT_WISE[name](arithmetic, *parts), *arguments)
 
     def real(*parts: float) -> float:
-        call = f"{name}({', '.join(map(str, parts))})"
         try:
             return rounded(_REAL[name](*parts), scalar)
         except (ValueError, ZeroDivisionError):
-            raise NoValue(f"{call} is not defined") from None
+            problem = "is not defined"
         except OverflowError:
-            raise NoValue(f"{call} does not fit in {ty.SCALAR_NAMES[scalar]}") from None
+            problem = f"does not fit in {ty.SCALAR_NAMES[scalar]}"
+        raise NoValue(f"{name}({', '.join(map(str, parts))}) {problem}")
 
     return each(real, *arguments)

@@ -46,9 +46,14 @@ def rounded(value: float, scalar: int) -> float:
     return result
 
 
+def _fits(value: int, scalar: int) -> bool:
+    # The bounds of 64 bits are long integers, which are slow to compare with.
+    return 0 <= value <= 0x7FFFFFFF or _LOWEST[scalar] <= value <= _HIGHEST[scalar]
+
+
 def fitted(value: int, scalar: int) -> int:
     """Concrete integers wrap around; abstract ones must not."""
-    if _LOWEST[scalar] <= value <= _HIGHEST[scalar]:
+    if _fits(value, scalar):
         return value
     if scalar == ty.ABSTRACT_INT:
         raise _does_not_fit(value, scalar)
@@ -75,7 +80,7 @@ def convert_scalar(value: object, source: int, target: int) -> object:
         if target == ty.F16 and abs(number) > numerics.LARGEST_F16:
             raise _does_not_fit(number, target)
         return numerics.integer_to_float(number, bits)
-    if source == ty.ABSTRACT_INT and not _LOWEST[target] <= number <= _HIGHEST[target]:
+    if source == ty.ABSTRACT_INT and not _fits(number, target):
         raise _does_not_fit(number, target)
     return fitted(number, target)
 
@@ -156,7 +161,7 @@ def _integer_operation(operator: int, scalar: int, a: int, b: int) -> int:
     if operator == t.SHIFT_RIGHT:
         return a >> min(b, 64)
     exact = a << min(b, 64) if operator == t.SHIFT_LEFT else numerics.divide(a, b)
-    if not _LOWEST[scalar] <= exact <= _HIGHEST[scalar]:
+    if not _fits(exact, scalar):
         raise NoValue(f"{a} {t.SPELLINGS[operator]} {b} overflows {ty.SCALAR_NAMES[scalar]}")
     return a - b * exact if operator == t.PERCENT else exact
 

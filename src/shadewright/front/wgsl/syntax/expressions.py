@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from mypy_extensions import i64
 
 from shadewright.base.suggest import one_of
@@ -14,16 +12,6 @@ from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.syntax.cursor import Cursor
 from shadewright.front.wgsl.syntax.literals import read_number
 from shadewright.front.wgsl.tree import Attribute, Expression
-
-# The most arguments that each attribute takes; negative if they are words.
-_ATTRIBUTES: Final = {
-    **dict.fromkeys(["invariant", "must_use", "vertex", "fragment", "compute"], 0),
-    **dict.fromkeys(["align", "binding", "blend_src", "group", "id", "location", "size", "subgroup_size"], 1),
-    "workgroup_size": 3,
-    "builtin": -2,
-    "interpolate": -2,
-}
-_ANCHOR_INTERVAL: Final = 32
 
 
 def parse_expression(p: Cursor) -> Expression:
@@ -52,8 +40,6 @@ def _binary(p: Cursor, operator: i64, left: Expression, right: Expression, start
 
 def _chain(p: Cursor, left: Expression, start: i64, first: i64, last: i64) -> Expression:
     """Applies the operators from `first` to `last` for as long as they come."""
-    length: i64 = 0
-    anchors = tree.NO_EXPRESSIONS
     while first <= p.kind <= last or (last == t.MINUS and p.kind == t.MINUS_MINUS):
         operator = p.kind
         if operator == t.MINUS_MINUS:
@@ -66,13 +52,7 @@ def _chain(p: Cursor, left: Expression, start: i64, first: i64, last: i64) -> Ex
             right = _relational(p, right, right_start)
         elif first == t.PLUS and t.STAR <= p.kind <= t.PERCENT:
             right = _chain(p, right, right_start, t.STAR, t.PERCENT)
-        length += 1
-        if length % _ANCHOR_INTERVAL == 0:
-            anchors = anchors or []
-            anchors.append(left)
         left = _binary(p, operator, left, right, start)
-    if anchors:
-        left.arguments = anchors  # Freeing a long chain then takes many short recursions instead of one deep one.
     return left
 
 
@@ -192,8 +172,8 @@ def parse_type(p: Cursor) -> Expression:
 def parse_list(p: Cursor, closer: i64) -> list[Expression]:
     """One or more expressions, and the token that ends them."""
     p.deepen()
-    items = [parse_expression(p)]
-    while p.accept(t.COMMA) and p.kind != closer:
+    items: list[Expression] = []
+    while not items or (p.accept(t.COMMA) and p.kind != closer):
         items.append(parse_expression(p))
     p.expect(closer, "or `,` after the argument")
     p.nesting -= 1
@@ -217,9 +197,9 @@ def _attribute(p: Cursor) -> Attribute:
     if p.kind != t.IDENTIFIER:
         raise p.expected("an attribute's name")
     name = p.symbol().name
-    most = _ATTRIBUTES.get(name)
+    most = t.ATTRIBUTES.get(name)
     if most is None:
-        raise p.fail(f"there is no attribute `@{name}`", one_of(name, list(_ATTRIBUTES)), "wgsl-attribute")
+        raise p.fail(f"there is no attribute `@{name}`", one_of(name, list(t.ATTRIBUTES)), "wgsl-attribute")
     attribute = Attribute(name, p.span)
     p.advance()
     if most == 0:

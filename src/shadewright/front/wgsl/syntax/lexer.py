@@ -4,70 +4,101 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import append, vec
-from mypy_extensions import i64
+from librt.vecs import append, extend, pop, vec
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base.source import make_span
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.syntax.literals import number_end
-from shadewright.front.wgsl.tree import NO_SYMBOL, Program, Symbol
+from shadewright.front.wgsl.syntax.symbols import WIDE, Symbols, narrowed, number_key, scan_word
+from shadewright.front.wgsl.tree import Program, Symbol
 
 LINE_BREAKS: Final = "\r\n|[\n\v\f\r\x85\u2028\u2029]"
-_RECENT: Final = 512
-_WORD: Final = 255
+MAX_TOKENS: Final = 2_000_000
+_FIRST_ROOM: Final = 1 << 15
+_PROBES: Final = 6
 
-
-def _make_classes() -> bytes:
-    table = bytearray([t.BAD]) * 128
-    for kind in range(t.CLOSE_BRACE, t.STAR - 1, -1):
-        if len(t.SPELLINGS[kind]) == 1:
-            table[ord(t.SPELLINGS[kind])] = kind
-    for code in range(128):
-        if chr(code).isidentifier():
-            table[code] = _WORD
-        elif chr(code).isdigit():
-            table[code] = t.NUMBER
-    return bytes(table)
-
-
-_CLASSES: Final = _make_classes()
-
-
-@final
-class Tokens:
-    """Two numbers for each token: `span << 8 | kind`, and the index of its symbol. The last token is END."""
-
-    def __init__(self) -> None:
-        self.stream = vec[i64]()
-        self.symbols: list[Symbol] = [NO_SYMBOL]
-        self._by_name: dict[str, Symbol] = {}
-        self._recent = [NO_SYMBOL] * _RECENT
-
-    def intern(self, text: str, start: i64, end: i64, digest: i64, kind: i64) -> Symbol:
-        """A word that was seen lately is found without making a string."""
-        symbol = self._recent[digest & (_RECENT - 1)]
-        name = symbol.name
-        length = end - start
-        if len(name) == length:
-            at: i64 = 0
-            while at < length and ord(name[at]) == ord(text[start + at]):
-                at += 1
-            if at == length:
-                return symbol
-        name = text[start:end]
-        known = self._by_name.get(name)
-        if known is None:
-            if kind == t.IDENTIFIER:
-                kind = t.RESERVED if ord(name[0]) == 95 and name.startswith("__") else t.WORDS.get(name, t.IDENTIFIER)
-            known = self._by_name[name] = Symbol(name, kind)
-            known.index = len(self.symbols)
-            self.symbols.append(known)
-        self._recent[digest & (_RECENT - 1)] = known
-        return known
+# A character's class is the token that it starts, or one of these.
+_WORD: Final = 250
+_BLANK: Final = 251
+_LINE_BREAK: Final = 252
+_SLASH: Final = 253
+_COMMENTED_STAR: Final = 254
+_WIDE: Final = 255
 
 
 def _is_line_break(code: i64) -> bool:
     return 10 <= code <= 13 or code == 0x85 or code == 0x2028 or code == 0x2029
+
+
+def _class_of(code: i64, in_comment: bool) -> i64:
+    """Of any character but a digit or punctuation."""
+    if _is_line_break(code):
+        return _LINE_BREAK
+    if (in_comment and code) or code in (9, 32, 0x200E, 0x200F):
+        return _BLANK
+    return _WORD if chr(code).isidentifier() else t.BAD
+
+
+def _make_classes(in_comment: bool) -> bytes:
+    table = bytearray([_class_of(code, in_comment) for code in range(128)])
+    if in_comment:
+        table[ord("*")] = _COMMENTED_STAR
+    else:
+        table[48:58] = [t.NUMBER] * 10
+        for kind in range(t.STAR, t.CLOSE_BRACE + 1):
+            if len(t.SPELLINGS[kind]) == 1:
+                table[ord(t.SPELLINGS[kind])] = kind
+    table[ord("/")], table[WIDE] = _SLASH, _WIDE
+    return bytes(table)
+
+
+_IN_CODE: Final = _make_classes(False)
+_IN_COMMENT: Final = _make_classes(True)
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Tokens:
+    """Two numbers for each token: `span << 8 | kind`, and the index of its symbol. They go up to the first END."""
+
+    def __init__(self, stream: vec[i64], symbols: list[Symbol]) -> None:
+        self.stream = stream
+        self.symbols = symbols
+
+
+@final
+@mypyc_attr(acyclic=True)
+class _Templates:
+    """`pending` has each `<` that may yet open a template list: its place in the stream << 24 | `nesting` there."""
+
+    def __init__(self) -> None:
+        self.pending = vec[i64](capacity=8)
+        self.nesting: i64 = 0
+
+    def open(self, place: i64) -> None:
+        self.pending = append(self.pending, place << 24 | self.nesting)
+
+    def _take(self) -> i64:
+        self.pending, last = pop(self.pending)
+        return last >> 24
+
+    def close(self) -> i64:
+        """The place of the `<` that a `>` here closes, or -1."""
+        return self._take() if self.pending[-1] & 0xFFFFFF == self.nesting else -1
+
+    def pass_over(self, kind: i64) -> None:
+        """Gives up those that cannot contain this token."""
+        if kind == t.OPEN or kind == t.OPEN_BRACKET:
+            self.nesting += 1
+        elif kind == t.CLOSE or kind == t.CLOSE_BRACKET or kind == t.AND_AND or kind == t.OR_OR:
+            while len(self.pending) and self.pending[-1] & 0xFFFFFF >= self.nesting:
+                self._take()
+            if kind >= t.CLOSE and self.nesting:
+                self.nesting -= 1
+        elif kind in (t.SEMICOLON, t.ASSIGN, t.OPEN_BRACE, t.COLON) or kind > t.COMPOUND:
+            while len(self.pending):
+                self._take()
 
 
 def _operator(kind: i64, second: i64, third: i64) -> i64:
@@ -93,106 +124,95 @@ def _operator(kind: i64, second: i64, third: i64) -> i64:
     return 256 | kind
 
 
-def tokenize(source: str, program: Program) -> Tokens:
-    """One loop, since calls per character would cost more than all the rest."""
-    result = Tokens()
-    size: i64 = len(source)
-    text = source + "\0\0\0"  # Looking ahead needs no bounds test, and WGSL forbids the null character.
-    classes = _CLASSES
-    stream = vec[i64](capacity=size // 2 + 16)
-    pending: list[int] = []  # For each `<` that may open a template list: its place in the stream << 24 | nesting.
-    nesting: i64 = 0
-    after_word = False
+def _line_end(text: str, data: bytes, at: i64) -> i64:
+    while True:
+        code: i64 = data[at]
+        if (code <= 13 or code == WIDE) and (not code or _is_line_break(ord(text[at]))):
+            return at
+        at += 1
+
+
+def _is_word(kind: i64) -> bool:
+    return kind == t.IDENTIFIER or kind == t.RESERVED or t.FALSE < kind < t.COMPOUND
+
+
+def tokenize(text: str, program: Program) -> Tokens:
+    data, symbols, templates = narrowed(text), Symbols(text, _PROBES), _Templates()
+    size: i64 = len(text)
+    stream = vec[i64]([0] * (min(size // 4, _FIRST_ROOM) * 2 + 16))
+    count: i64 = 0
+    classes = _IN_CODE
     at: i64 = 0
     line: i64 = 1
     line_start: i64 = -1
     comments: i64 = 0
     comment_span = 0
     while at < size:
-        code: i64 = ord(text[at])
-        if code == 32:
-            at += 1
-            continue
-        if (code < 32 or code > 127) and _is_line_break(code):
-            if code != 13 or ord(text[at + 1]) != 10:
-                line += 1
-                line_start = at
-            at += 1
-            continue
         start = at
         at += 1
-        if code == 47 or comments:
-            second: i64 = ord(text[at])
-            if code == 47 and second == 42:
+        code: i64 = data[start]
+        kind: i64 = classes[code]
+        index: i64 = 0
+        if kind == _WIDE:
+            code = ord(text[start])
+            kind = _class_of(code, comments != 0)
+        if kind == _WORD:
+            key, at = scan_word(text, data, start)
+            entry = symbols.intern(key, start, at)
+            kind, index = entry & 255, entry >> 8
+        elif kind > _WORD and (kind != _SLASH or comments or data[at] == 42 or data[at] == 47):
+            if kind == _LINE_BREAK:
+                if code != 13 or data[at] != 10:
+                    line += 1
+                    line_start = start
+                while data[at] == 32:
+                    at += 1
+            elif kind == _SLASH and data[at] == 42:
                 if not comments:
-                    comment_span = make_span(0, line, start - line_start, 2)
+                    comment_span, classes = make_span(0, line, start - line_start, 2), _IN_COMMENT
                 comments += 1
                 at += 1
-                continue
-            if comments and code:
-                if code == 42 and second == 47:
-                    comments -= 1
-                    at += 1
-                continue
-            if code and second == 47:
-                while 13 < second < 0x85 or (second and not _is_line_break(second)):
-                    at += 1
-                    second = ord(text[at])
-                continue
-        kind: i64 = classes[code] if code < 128 else _WORD if chr(code).isidentifier() else t.BAD
-        index: i64 = 0
-        if kind == _WORD:
-            digest = code
-            while True:
-                code = ord(text[at])
-                if code < 128:
-                    if classes[code] != _WORD and not 48 <= code <= 57:
-                        break
-                elif not ("a" + chr(code)).isidentifier():
-                    break
-                digest = (digest * 31 + code) & 0xFFFFF
+            elif kind == _SLASH and not comments:
+                at = _line_end(text, data, at)
+            elif kind == _COMMENTED_STAR and data[at] == 47:
+                comments -= 1
+                classes = _IN_COMMENT if comments else _IN_CODE
                 at += 1
-            symbol = result.intern(text, start, at, digest, t.IDENTIFIER)
-            kind, index = symbol.token, symbol.index
-        elif kind == t.NUMBER or (kind == t.DOT and 48 <= ord(text[at]) <= 57):
-            at = number_end(text, start)
-            kind = t.NUMBER
-            index = result.intern(text, start, at, code * 41 + ord(text[at - 1]) * 7 + at - start, t.NUMBER).index
+            continue
+        elif kind == t.NUMBER or (kind == t.DOT and 48 <= data[at] <= 57):
+            at = number_end(data, start)
+            kind, index = t.NUMBER, symbols.intern(number_key(data, start, at), start, at) >> 8
         elif kind == t.BAD:
-            if code == 9 or code == 0x200E or code == 0x200F:
-                continue
             index = code
-        elif kind == t.GREATER and pending and pending[-1] & 0xFFFFFF == nesting:
-            opening: i64 = pending.pop() >> 24
+        elif kind == t.GREATER and len(templates.pending) and (opening := templates.close()) >= 0:
             stream[opening] = stream[opening] - t.LESS + t.TEMPLATE_OPEN
             kind = t.TEMPLATE_CLOSE
         else:
-            if kind <= t.ASSIGN:
-                found = _operator(kind, ord(text[at]), ord(text[at + 1]))
+            if kind <= t.ASSIGN or kind == _SLASH:
+                found = _operator(t.SLASH if kind == _SLASH else kind, data[at], data[at + 1])
                 kind, at = found & 255, start + (found >> 8)
-            if kind == t.OPEN or kind == t.OPEN_BRACKET:
-                nesting = (nesting + 1) & 0xFFFFFF
-            elif kind == t.CLOSE or kind == t.CLOSE_BRACKET or kind == t.AND_AND or kind == t.OR_OR:
-                while pending and pending[-1] & 0xFFFFFF >= nesting:
-                    pending.pop()
-                if kind >= t.CLOSE and nesting:
-                    nesting -= 1
-            elif kind == t.LESS:
-                if after_word:
-                    pending.append(len(stream) << 24 | nesting)
-            elif kind in (t.SEMICOLON, t.ASSIGN, t.OPEN_BRACE, t.COLON) or kind > t.COMPOUND:
-                nesting = 0
-                if pending:
-                    pending.clear()
-        after_word = kind == t.IDENTIFIER or kind == t.RESERVED or t.FALSE < kind < t.COMPOUND
+            if kind == t.LESS:
+                if count and _is_word(stream[count - 2] & 255):
+                    templates.open(count)
+            elif len(templates.pending):
+                templates.pass_over(kind)
         span: i64 = make_span(0, line, start - line_start, at - start)
-        stream = append(stream, span << 8 | kind)
-        stream = append(stream, index)
+        if count == 2 * MAX_TOKENS:
+            program.error(span, "limit", f"a shader has at most {MAX_TOKENS:,} tokens", "split it into several")
+            count = comments = 0
+            break
+        stream[count] = span << 8 | kind
+        stream[count + 1] = index
+        count += 2
+        if count == len(stream):
+            stream = extend(stream, stream)
+        if data[at] == 32:
+            at += 1
     if comments:
         program.error(
             comment_span, "wgsl-syntax", "this comment is never closed", "comments nest: each `/*` needs a `*/`"
         )
     end: i64 = make_span(0, line, size - line_start, 1)
-    stream = append(stream, end << 8 | t.END)
-    result.stream = append(stream, 0)
-    return result
+    stream[count] = end << 8 | t.END
+    stream[count + 1] = 0
+    return Tokens(stream, symbols.listed)

@@ -14,32 +14,32 @@ _SUFFIXES: Final = {"i": ty.I32, "u": ty.U32, "f": ty.F32, "h": ty.F16, "li": ty
 _MOST_DIGITS: Final = 40
 
 
-def _digits_end(text: str, at: i64, hexadecimal: bool) -> i64:
+def _digits_end(data: bytes, at: i64, hexadecimal: bool) -> i64:
     while True:
-        code: i64 = ord(text[at])
+        code: i64 = data[at]
         if not (48 <= code <= 57 or (hexadecimal and 97 <= code | 32 <= 102)):
             return at
         at += 1
 
 
-def number_end(text: str, start: i64) -> i64:
-    """Where the number at `start` ends. The text has null characters after its end."""
-    hexadecimal = ord(text[start]) == 48 and ord(text[start + 1]) | 32 == 120
+def number_end(data: bytes, start: i64) -> i64:
+    """Where the number at `start` ends. `data` is `narrowed`."""
+    hexadecimal = data[start] == 48 and data[start + 1] | 32 == 120
     if hexadecimal:
-        first = start + (3 if ord(text[start + 2]) == 46 else 2)
-        hexadecimal = _digits_end(text, first, True) > first
-    at = _digits_end(text, start + 2 if hexadecimal else start, hexadecimal)
-    fraction = ord(text[at]) == 46
+        first = start + (3 if data[start + 2] == 46 else 2)
+        hexadecimal = _digits_end(data, first, True) > first
+    at = _digits_end(data, start + 2 if hexadecimal else start, hexadecimal)
+    fraction = data[at] == 46
     if fraction:
-        at = _digits_end(text, at + 1, hexadecimal)
+        at = _digits_end(data, at + 1, hexadecimal)
     exponent = False
-    if ord(text[at]) | 32 == (112 if hexadecimal else 101):
-        digits = at + (2 if ord(text[at + 1]) in (43, 45) else 1)
-        end = _digits_end(text, digits, False)
+    if data[at] | 32 == (112 if hexadecimal else 101):
+        digits = at + (2 if data[at + 1] in (43, 45) else 1)
+        end = _digits_end(data, digits, False)
         if end > digits:
             at, exponent = end, True
-    last = at + 1 if ord(text[at]) == 108 else at
-    suffix: i64 = ord(text[last])
+    last = at + 1 if data[at] == 108 else at
+    suffix: i64 = data[last]
     if suffix == 105 or suffix == 117:
         return at if fraction or exponent else last + 1
     if suffix == 102 or (suffix == 104 and last == at):
@@ -51,10 +51,14 @@ def read_number(symbol: Symbol) -> None:
     """Gives the symbol its type and value, or raises NoValue."""
     text = symbol.name
     hexadecimal = len(text) > 2 and ord(text[1]) | 32 == 120
-    floating = "." in text or ("p" in text or "P" in text if hexadecimal else "e" in text or "E" in text)
+    fraction = exponent = False
+    for at in range(len(text)):
+        fraction = fraction or ord(text[at]) == 46
+        exponent = exponent or ord(text[at]) | 32 == (112 if hexadecimal else 101)
+    floating = fraction or exponent
     scalar = ty.ABSTRACT_FLOAT if floating else ty.ABSTRACT_INT
     last = ord(text[-1])
-    if last > 102 or (last == 102 and (not hexadecimal or "p" in text or "P" in text)):
+    if last > 102 or (last == 102 and (not hexadecimal or exponent)):
         cut = -2 if ord(text[-2]) == 108 else -1
         scalar, text = _SUFFIXES[text[cut:]], text[:cut]
     if not floating and not hexadecimal and len(text) > 1 and ord(text[0]) == 48:

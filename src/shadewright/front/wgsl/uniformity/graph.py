@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
 from shadewright.front.wgsl.tree import Declaration, Expression
 
 # Scopes, which are also the bits of a mask. What varies in a subgroup varies in its workgroup or draw too.
@@ -33,25 +36,26 @@ BUILTIN_RESULT: Final = 9
 CALL_RESULT: Final = 10
 CALL_OUTPUT: Final = 11
 
+_FIRST_ROOM: Final = 48
+
 
 @final
 class Graph:
-    """The edges into a node are a linked list through `_next`. `labels` has the nodes that are worth a note."""
+    """A node's edges are a linked list, each `the next + 1 << 32 | its user`. `labels` has the nodes worth a note."""
 
     def __init__(self, parameters: int) -> None:
         inputs = 1 + 2 * parameters
         self.masks: list[int] = [1 << INPUT_SHIFT + node for node in range(inputs)]
         self.labels: list[Label] = []
-        self._first: list[int] = [-1] * inputs
-        self._next: list[int] = []
-        self._users: list[int] = []
-        self._seeds: list[int] = list(range(inputs))
-        self._causes: list[int] = []
+        self._first = vec[i64]([-1] * inputs, capacity=_FIRST_ROOM)
+        self._edges = vec[i64](capacity=_FIRST_ROOM)
+        self._seeds = vec[i64]([node for node in range(inputs)], capacity=_FIRST_ROOM)  # noqa: C416
+        self._causes = vec[i64]()
 
     def node(self, needed: int) -> int:
         node = len(self.masks)
         self.masks.append(0)
-        self._first.append(-1)
+        self._first = append(self._first, -1)
         self.depend(node, needed)
         return node
 
@@ -60,36 +64,35 @@ class Graph:
         self.labels.append(Label(node, kind, span, name))
         return node
 
-    def depend(self, user: int, needed: int) -> None:
-        self._next.append(self._first[needed])
-        self._first[needed] = len(self._users)
-        self._users.append(user)
+    def depend(self, user: i64, needed: i64) -> None:
+        self._edges = append(self._edges, self._first[needed] + 1 << 32 | user)
+        self._first[needed] = len(self._edges) - 1
 
     def vary(self, node: int, scopes: int) -> None:
         if scopes:
             self.masks[node] = scopes
-            self._seeds.append(node)
+            self._seeds = append(self._seeds, node)
 
     def solve(self) -> None:
         """Breadth first, so that the causes it records make short chains."""
         masks, pending = self.masks, self._seeds
-        causes = self._causes = [-1] * (2 * len(masks))
-        done = 0
+        causes = self._causes = vec[i64]([-1] * (2 * len(masks)))
+        done: i64 = 0
         while done < len(pending):
             node = pending[done]
             done += 1
             mask, edge = masks[node], self._first[node]
             while edge >= 0:
-                user = self._users[edge]
+                user = self._edges[edge] & 0xFFFFFFFF
                 gained = mask & ~masks[user]
                 if gained:
                     masks[user] |= gained
-                    pending.append(user)
+                    pending = append(pending, user)
                     if gained & WORKGROUP:
                         causes[2 * user] = node
                     if gained & SUBGROUP:
                         causes[2 * user + 1] = node
-                edge = self._next[edge]
+                edge = (self._edges[edge] >> 32) - 1
 
     def chain(self, node: int, scope: int) -> list[Label]:
         """From a node that varies in `scope` to the source of that."""
@@ -103,6 +106,7 @@ class Graph:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Label:
     """The result or output of a call continues at node `inner` of `callee`."""
 

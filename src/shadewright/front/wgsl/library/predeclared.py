@@ -32,7 +32,7 @@ PREDECLARED: Final[dict[str, Declaration]] = {}
 
 
 def _declare(kind: int, name: str, type: Type = ty.INVALID) -> Declaration:
-    declaration = PREDECLARED[name] = Declaration(kind, Symbol(name, 0), 0)
+    declaration = PREDECLARED[name] = Declaration(kind, Symbol(name, 0, None), 0)
     declaration.type, declaration.progress = type, CHECKED
     return declaration
 
