@@ -34,6 +34,12 @@ const 倍 = 2.0;
 """
 
 
+FEATURES = lsp.TextDocumentClientCapabilities(
+    publish_diagnostics=lsp.PublishDiagnosticsClientCapabilities(related_information=True),
+    document_symbol=lsp.DocumentSymbolClientCapabilities(hierarchical_document_symbol_support=True),
+)
+
+
 class Editor:
     def __init__(self, folder):
         self.folder, self.texts, self.version = folder, {}, 0
@@ -41,7 +47,7 @@ class Editor:
         self.published = asyncio.Queue()
         self.client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self.published.put_nowait(params))
         self.wait(lambda: self.client.start_io(sys.executable, "-m", "shadewright", "lsp"))
-        self.wait(lambda: self.client.initialize_async(lsp.InitializeParams(lsp.ClientCapabilities())))
+        self.wait(lambda: self.client.initialize_async(lsp.InitializeParams(lsp.ClientCapabilities(None, FEATURES))))
 
     def wait(self, start):
         async def finished():

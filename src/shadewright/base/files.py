@@ -39,6 +39,10 @@ def read_header(path: str) -> tuple[str, str] | None:
     return (_shortest(path), text_of(read_file(path))) if os.path.isfile(path) else None
 
 
+def describe_error(error: Exception) -> str:
+    return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+
+
 def normal(path: str) -> str:
     return os.path.normpath(path.replace("\\", "/"))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
@@ -16,7 +17,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(_options: Namespace) -> int:
     if find_spec("pygls") is None:
         raise UsageError("the language server needs pygls; install Shadewright with its `lsp` extra")
-    from shadewright.lsp.server import server
+    from shadewright.lsp.features import server
 
-    server.start_io()
-    return output.FINE
+    # pygls closes the stream that it is given.
+    server.start_io(stdout=open(sys.stdout.fileno(), "wb", closefd=False))
+    return output.FINE if server.protocol.is_shut_down else output.FAILED

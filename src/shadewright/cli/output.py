@@ -8,6 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Final, TextIO
 
 from shadewright.base.diagnostics import Diagnostic, Report
+from shadewright.base.files import describe_error
 from shadewright.base.render import paint, printable, render
 
 if TYPE_CHECKING:
@@ -71,8 +72,7 @@ def print_json(value: object) -> None:
 
 
 def complain(error: Exception) -> None:
-    message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
-    print(f"{paint('error', '1;31', has_colour(sys.stderr))}: {printable(message)}", file=sys.stderr)
+    print(f"{paint('error', '1;31', has_colour(sys.stderr))}: {printable(describe_error(error))}", file=sys.stderr)
 
 
 def write_output(path: str | None, content: bytes | str, only_if_changed: bool = False) -> None:

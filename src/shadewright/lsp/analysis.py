@@ -19,6 +19,7 @@ from shadewright.lsp.names import Name, Names
 from shadewright.lsp.text import Text
 from shadewright.project.batch import check_all
 from shadewright.project.findings import Findings
+from shadewright.project.headers import Headers
 from shadewright.project.jobs import Job
 from shadewright.project.model import Project, load_project
 
@@ -31,6 +32,7 @@ class Analysis:
         self.text = text
         self.language = language_of(path) or (WGSL if language == WGSL else GLSL)
         self._buffers = buffers
+        self._headers = Headers(buffers)
         self._fault: Exception | None = None
         try:
             self._project = load_project(os.path.dirname(path)) if os.path.isdir(os.path.dirname(path)) else Project()
@@ -123,11 +125,8 @@ class Analysis:
         if path == self.path and self.language == WGSL:
             return Shader.from_wgsl(self.text.source.removeprefix("\ufeff"), path)
         loader, text = self._project.loader, self._buffers.get(path)
-        if text is not None:
-            return Shader.from_glsl(text, None, loader.macros(variant), self._buffers, path, loader.include_dirs)
-        shader = loader.shader(path, variant)
-        shader.includes = self._buffers
-        return shader
+        shader = loader.shader(path, variant) if text is None else loader.from_glsl(text, path, variant)
+        return shader.with_files(self._headers.snapshot(shader).files)
 
 
 @lru_cache(32)

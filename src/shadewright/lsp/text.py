@@ -10,8 +10,12 @@ from lsprotocol.types import Position, Range
 from pygls.workspace import PositionCodec
 
 from shadewright.base.diagnostics import Location
+from shadewright.project.places import LINE_END, find
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_DIRECTIVE = re.compile(r"(?<![^\r\n])[ \t]*(#(?:\\\r\n|\\[\r\n]|[^\r\n])*)")
+# A brace takes along the name of a block's instance, and a semicolon.
+_BOUNDARY = re.compile(r"\{|;|\}(?:\s*(?:\w+\s*(?:\[[^\]]*\]\s*)*)?;)?")
 _OPENERS = {")": "(", "]": "["}
 _LONGEST_CHAIN = 2000
 
@@ -22,8 +26,8 @@ class Text:
     def __init__(self, source: str, codec: PositionCodec) -> None:
         self.source = source
         self._codec = codec
-        self._lines = re.split(r"\r\n|[\r\n]", source)
-        self._starts = [0, *(match.end() for match in re.finditer(r"\r\n|[\r\n]", source))]
+        self._lines = LINE_END.split(source)
+        self._starts = [0, *(match.end() for match in LINE_END.finditer(source))]
 
     @cached_property
     def code(self) -> str:
@@ -31,9 +35,12 @@ class Text:
         return _COMMENT.sub(lambda match: " " * len(match[0]), self.source)
 
     def offset(self, position: Position) -> int:
-        line = min(position.line, len(self._lines) - 1)
-        column = self._codec.position_from_client_units([self._lines[line]], Position(0, position.character)).character
-        return self._starts[line] + column
+        """What is past the end of a line, or of the text, is at that end."""
+        if position.line >= len(self._lines):
+            return len(self.source)
+        line = self._lines[position.line]
+        within = Position(0, min(position.character, self._codec.client_num_units(line)))
+        return self._starts[position.line] + self._codec.position_from_client_units([line], within).character
 
     def range(self, start: int, end: int) -> Range:
         return Range(self._position(start), self._position(end))
@@ -43,14 +50,27 @@ class Text:
         return Position(line, self._codec.client_num_units(self._lines[line][: offset - self._starts[line]]))
 
     def find(self, place: Location) -> tuple[int, int]:
-        """`#line` changes numbers, so a place whose line has other text is at the nearest line that has its own."""
-        line = min(max((place.line or 1) - 1, 0), len(self._lines) - 1)
-        if place.excerpt not in self._lines[line]:
-            having = [number for number, text in enumerate(self._lines) if place.excerpt in text]
-            line = min(having, key=lambda number: abs(number - line), default=line)
-        text = self._lines[line]
-        start = min(max(text.find(place.excerpt), 0) + place.start, len(text))
-        return self._starts[line] + start, self._starts[line] + min(start + (place.width or len(text)), len(text))
+        line, start, end = find(self._lines, place)
+        return self._starts[line] + start, self._starts[line] + end
+
+    def declaration(self, start: int, end: int) -> tuple[int, int]:
+        """The directive, or else the declaration at module scope, that a name is in."""
+        for spans in self._outline:
+            index = bisect_right(spans, start, key=lambda span: span[0]) - 1
+            if index >= 0 and end <= spans[index][1]:
+                return spans[index]
+        return start, end
+
+    @cached_property
+    def _outline(self) -> list[list[tuple[int, int]]]:
+        code = _DIRECTIVE.sub(lambda match: " " * len(match[0]), self.code)
+        declarations, depth, start = [], 0, 0
+        for mark in _BOUNDARY.finditer(code):
+            depth = max(depth + (mark[0] == "{") - (mark[0][0] == "}"), 0)
+            if not depth:
+                declarations.append((mark.end() - len(code[start : mark.end()].lstrip()), mark.end()))
+                start = mark.end()
+        return [[match.span(1) for match in _DIRECTIVE.finditer(self.code)], declarations]
 
     def word(self, offset: int) -> tuple[int, int]:
         start = end = offset

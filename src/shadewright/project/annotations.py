@@ -1,101 +1,96 @@
-"""Diagnostics for code review: SARIF 2.1.0, and GitHub's workflow commands."""
+"""Diagnostics for code review: their places in a checkout, their text, and GitHub's workflow commands."""
 # interpreted
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
 
-import shadewright
-from shadewright.base.diagnostics import ERROR, WARNING, Diagnostic, Location
-from shadewright.base.render import printable
-from shadewright.explanations.catalogue import section
+from shadewright.base.diagnostics import WARNING, Diagnostic, Location, Note
+from shadewright.base.files import describe_error, read_file, text_of
+from shadewright.base.render import describe_place, printable
+from shadewright.project.places import LINE_END, find
 
-_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_COMMAND_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_PROPERTY_ESCAPES = {**_COMMAND_ESCAPES, ":": "%3A", ",": "%2C"}
-
-
-def sarif(diagnostics: list[Diagnostic], failures: list[str]) -> dict[str, object]:
-    """`failures` kept some file from being checked at all."""
-    codes = list(dict.fromkeys(each.code for each in diagnostics))
-    driver = {"name": "Shadewright", "version": shadewright.__version__, "rules": [_rule(code) for code in codes]}
-    notifications = [{"level": "error", "message": _message(printable(text))} for text in failures]
-    run = {
-        "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
-        "columnKind": "unicodeCodePoints",
-        "results": [_result(each, codes.index(each.code)) for each in diagnostics],
-    }
-    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+_COMMAND_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = {**_COMMAND_ESCAPES, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
-def github(diagnostics: list[Diagnostic]) -> str:
-    lines = []
-    for each in diagnostics:
-        fields = {"file": each.file, "line": each.line, "col": each.column, "title": each.code}
-        known = [
-            f"{key}={_escaped(printable(str(value)), _PROPERTY_ESCAPES)}" for key, value in fields.items() if value
-        ]
-        lines.append(f"::{_level(each)} {','.join(known)}::{_escaped(plain_text(each), _COMMAND_ESCAPES)}\n")
+class Spot(NamedTuple):
+    """`path` is relative to the checkout's root, if it is inside. Numbers count from 1, and 0 is for none."""
+
+    path: Path
+    line: int = 0
+    column: int = 0
+    end_column: int = 0
+
+
+class Checkout:
+    """The Git repository around the working folder, or else that folder."""
+
+    def __init__(self) -> None:
+        here = Path.cwd()
+        self.root = next((each for each in [here, *here.parents] if (each / ".git").exists()), here)
+        self._lines: dict[str, list[str]] = {}
+
+    def path(self, file: str) -> Path:
+        path = Path(os.path.realpath(file))
+        return path.relative_to(self.root) if path.is_relative_to(self.root) else path
+
+    def spot(self, place: Location, shader: str | None) -> Spot | None:
+        """A place that is in no file, such as `-D` or the lost source of a module, stands for all of `shader`."""
+        if not place.file or not os.path.isfile(place.file):
+            if shader and os.path.isfile(shader):
+                return Spot(self.path(shader))
+            if not place.file or place.file.startswith("<") or "\0" in place.file:
+                return None
+        if place.line is None:
+            return Spot(self.path(place.file))
+        lines = self._read(place.file) if place.excerpt else []
+        line, start, end = find(lines, place) if lines else (place.line - 1, place.start, place.start + place.width)
+        columns = (start + 1, end + 1) if place.excerpt else (0, 0)
+        return Spot(self.path(place.file), max(line, 0) + 1, *columns)
+
+    def _read(self, file: str) -> list[str]:
+        if file not in self._lines:
+            try:
+                self._lines[file] = LINE_END.split(text_of(read_file(file)))
+            except OSError:
+                self._lines[file] = []
+        return self._lines[file]
+
+
+def plain_text(
+    each: Diagnostic,
+    is_elsewhere: bool,
+    escape: Callable[[str], str] = printable,
+    note_text: Callable[[Note], str] | None = None,
+) -> str:
+    """Its line is named only if it will be shown elsewhere. `note_text` does its own escaping."""
+    if each.line is None:
+        place = "" if each.instruction is None else f"at instruction {each.instruction}"
+    else:
+        place = f"at {describe_place(each.location, None)}" if is_elsewhere else ""
+    lines = [escape(line) for line in (each.message, each.label, place) if line]
+    lines += [f"note: {escape(note.text) if note_text is None else note_text(note)}" for note in each.remarks]
+    lines += [f"{kind}: {escape(text)}" for kind, text in (("rule", each.vuid), ("help", each.help)) if text]
+    return "\n".join(lines)
+
+
+def github(found: list[tuple[Diagnostic, str]], failures: list[Exception]) -> str:
+    """Each diagnostic comes with the shader that has it. What is undecided fails the check too."""
+    checkout, lines = Checkout(), []
+    for each, shader in found:
+        spot = checkout.spot(each.location, shader)
+        place = {"file": spot.path.as_posix(), "line": spot.line, "col": spot.column} if spot else {}
+        text = plain_text(each, not (spot and spot.line))
+        lines.append(_command(WARNING if each.severity == WARNING else "error", place, each.code, text))
+    lines += [_command("error", {}, "not checked", printable(describe_error(error))) for error in failures]
     return "".join(lines)
 
 
-def _escaped(text: str, escapes: dict[str, str]) -> str:
-    return text.translate(str.maketrans(escapes))
-
-
-def _level(diagnostic: Diagnostic) -> str:
-    """What is undecided fails the check too."""
-    return WARNING if diagnostic.severity == WARNING else ERROR
-
-
-def plain_text(each: Diagnostic) -> str:
-    place = f"at instruction {each.instruction}" if each.line is None and each.instruction is not None else ""
-    notes = [f"note: {note}" for note in each.notes]
-    lines = [
-        each.message,
-        each.label,
-        place,
-        *notes,
-        each.vuid and f"rule: {each.vuid}",
-        each.help and f"help: {each.help}",
-    ]
-    return "\n".join(printable(line) for line in lines if line)
-
-
-def _message(text: str) -> dict[str, str]:
-    """Braces would make a placeholder (3.11.5), and brackets before a parenthesis a link (3.11.6)."""
-    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
-
-
-def _rule(code: str) -> dict[str, object]:
-    text = section("codes").get(code, code)
-    return {"id": code, "shortDescription": _message(text.partition("\n")[0]), "fullDescription": _message(text)}
-
-
-def _result(each: Diagnostic, rule: int) -> dict[str, object]:
-    notes = [note for note in each.remarks if note.location is not None and note.location.file]
-    related = [
-        {"id": number, **_location(note.location or Location()), "message": _message(printable(note.text))}
-        for number, note in enumerate(notes)
-    ]
-    return {
-        "ruleId": each.code,
-        "ruleIndex": rule,
-        "level": _level(each),
-        "message": _message(plain_text(each)),
-        "locations": [_location(each.location)] if each.file else [],
-        "relatedLocations": related,
-    }
-
-
-def _location(place: Location) -> dict[str, object]:
-    file = place.file or ""
-    uri = Path(file).as_uri() if os.path.isabs(file) else quote(os.fsencode(file.replace(os.sep, "/")))
-    physical: dict[str, object] = {"artifactLocation": {"uri": uri}}
-    if place.line and place.line > 0:
-        columns = {"startColumn": place.column, "endColumn": place.column + place.width} if place.column else {}
-        physical["region"] = {"startLine": place.line, **columns}
-    return {"physicalLocation": physical}
+def _command(level: str, place: Mapping[str, object], title: str, text: str) -> str:
+    fields = {**place, "title": title}
+    known = [f"{key}={printable(str(value)).translate(_PROPERTY_ESCAPES)}" for key, value in fields.items() if value]
+    return f"::{level} {','.join(known)}::{text.translate(_COMMAND_ESCAPES)}\n"

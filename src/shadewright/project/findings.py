@@ -99,14 +99,20 @@ class Findings:
         return {"file": row.name, "ok": all(fine), "permutations": row.permutations, "devices": devices}
 
     def to_sarif(self) -> dict[str, object]:
-        from shadewright.project.annotations import sarif
+        from shadewright.project.sarif import sarif
 
-        return sarif(self.report().diagnostics, list(self.errors))
+        return sarif(self._with_shaders(), list(self.errors.values()))
 
     def to_github(self) -> str:
         from shadewright.project.annotations import github
 
-        return github(self.report().diagnostics)
+        return github(self._with_shaders(), list(self.errors.values()))
+
+    def _with_shaders(self) -> list[tuple[Diagnostic, str]]:
+        """Each diagnostic and the first shader to have it; a pipeline's is its first stage."""
+        rows = [finding.row for finding in self._findings.values()]
+        shaders = [row.name.partition(" + ")[0] if row.is_pipeline else row.name for row in rows]
+        return list(zip(self.report().diagnostics, shaders, strict=True))
 
     def to_html(self) -> str:
         from shadewright.project.page import page

@@ -21,9 +21,13 @@ class Snapshot:
 
 @final
 class Headers:
-    """Reads each file once. `tried` has every path that was tried, with None for those that are not there."""
+    """Reads each file once. `tried` has every path that was tried, with None for those that are not there.
 
-    def __init__(self) -> None:
+    `unsaved` has texts, by absolute path, that stand in for what is on the disk.
+    """
+
+    def __init__(self, unsaved: dict[str, str] | None = None) -> None:
+        self._unsaved = unsaved or {}
         self.tried: dict[str, tuple[str, str] | None] = {}
         self._snapshots: dict[tuple[str, ...], Snapshot] = {}
 
@@ -58,7 +62,8 @@ class Headers:
 
     def _read(self, path: str) -> tuple[str, str] | None:
         if path not in self.tried:
-            self.tried[path] = read_header(path)
+            name = os.path.normpath(path)
+            self.tried[path] = (name, self._unsaved[name]) if name in self._unsaved else read_header(path)
         return self.tried[path]
 
 

@@ -66,11 +66,18 @@ class Loader:
             return self.from_bytes(read_file(source), os.fspath(source), variant)
         return source.with_defines(_defined({**source.defines, **variant})) if variant else source
 
-    def macros(self, variant: Mapping[str, object]) -> dict[str, str]:
+    def from_bytes(self, data: bytes, name: str, variant: Mapping[str, object]) -> Shader:
+        return self._configured(Shader.from_bytes(data, name, self._macros(variant), self.include_dirs, self.stage))
+
+    def from_glsl(self, text: str, name: str, variant: Mapping[str, object]) -> Shader:
+        return self._configured(
+            Shader.from_glsl(text, self.stage, self._macros(variant), None, name, self.include_dirs)
+        )
+
+    def _macros(self, variant: Mapping[str, object]) -> dict[str, str]:
         return _defined({**self.defines, **variant})
 
-    def from_bytes(self, data: bytes, name: str, variant: Mapping[str, object]) -> Shader:
-        shader = Shader.from_bytes(data, name, self.macros(variant), self.include_dirs, self.stage)
+    def _configured(self, shader: Shader) -> Shader:
         shader.auto_bindings, shader.auto_locations = self.auto_bindings, self.auto_locations
         shader.entry_name = self.entry_name
         return shader
