@@ -34,6 +34,8 @@ LITERALS = [
     ("Float 32", "3.40282347e+38", [0x7F7FFFFF]),
     ("Float 32", "1.000000059604644775390625", [0x3F800000]),
     ("Float 32", "1.00000005960464477539062500001", [0x3F800001]),
+    ("Float 32", "-1.000000178813934326171875", [0xBF800002]),
+    ("Float 32", "1.00000017881393432617187499999", [0x3F800001]),
     ("Float 32", "-0x1p+128", [0xFF800000]),
     ("Float 32", "0x1.000002p+128", [0x7F800001]),
     ("Float 32", "0x0.8p-148", [1]),
@@ -89,7 +91,7 @@ def test_named_ids_avoid_numeric_ones():
     assembly = assemble("%a = OpTypeVoid %b = OpTypeBool %1 = OpTypeSampler %3 = OpTypeEvent")
     module = assembly.module()
     assert [each.id for each in module.instructions] == [2, 4, 1, 3]
-    assert (module.bound, assembly.names[2], assembly.names[4]) == (5, "a", "b")
+    assert (module.bound, module.text_names[2], module.text_names[4]) == (5, "a", "b")
 
 
 @pytest.mark.parametrize(
@@ -136,6 +138,9 @@ def test_error(text, code, column):
         ("Int 32 0", "9" * 5000),
         ("Int 4000000000 0", "1"),
         ("Float 32", "nan"),
+        ("Float 32", "1_0"),
+        ("Float 32", "1e"),
+        ("Float 32", "3.4028236e38"),
         ("Float 32", "1e39"),
         ("Float 32", "0x1p+999999999"),
         ("Float 64", "1e309"),

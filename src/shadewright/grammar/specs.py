@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadewright.base.name_table import NameTable, table_of
 from shadewright.base.target import SPIRV_1_0
 
 # Names (aliases follow), operands, capabilities, extensions, first version, last version.
@@ -103,6 +104,7 @@ class OperandKind:
         self._rows = enumerants
         self._enumerants: dict[int, Spec] = {}
         self._values: dict[str, int] = {}
+        self._table: NameTable | None = None
 
     def enumerant(self, value: int) -> Spec | None:
         found = self._enumerants.get(value)
@@ -115,6 +117,11 @@ class OperandKind:
         if not self._values:
             self._values = _by_name(self._rows)
         return self._values
+
+    def table(self) -> NameTable:
+        if self._table is None:
+            self._table = table_of(self.values())
+        return self._table
 
     def value_of(self, name: str) -> int:
         return self.values().get(name, -1)
@@ -136,6 +143,7 @@ class InstructionSet:
         self._specs: list[Spec | None] = [None] * (max(rows[0], default=0) + 1)
         self._kinds: dict[str, OperandKind] = {}
         self._opcodes: dict[str, int] = {}
+        self._table: NameTable | None = None
 
     def instruction(self, opcode: int) -> Spec | None:
         if opcode >= len(self._specs):
@@ -150,6 +158,11 @@ class InstructionSet:
         if not self._opcodes:
             self._opcodes = _by_name(self._rows)
         return self._opcodes
+
+    def table(self) -> NameTable:
+        if self._table is None:
+            self._table = table_of(self.opcodes())
+        return self._table
 
     def kind(self, name: str) -> OperandKind:
         found = self._kinds.get(name)

@@ -8,6 +8,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from shadewright.base.diagnostics import Diagnostic
+from shadewright.base.name_table import NameTable
 from shadewright.base.target import SPIRV_1_0
 from shadewright.grammar import op, specs
 from shadewright.grammar.load import BUILT_IN
@@ -17,7 +18,7 @@ from shadewright.spirv.assembly import Assembly
 from shadewright.spirv.literals import FLOAT32, IEEE, INT32, UINT32, LiteralError, NumberType, parse_number
 from shadewright.spirv.module import HEADER_WORDS, Module
 from shadewright.spirv.reader import read_module
-from shadewright.spirv.scanner import Scanner, is_name, numeric_ids, plain_number
+from shadewright.spirv.scanner import Scanner, is_name, token_end, unknown_head
 from shadewright.spirv.writer import MAX_INSTRUCTION_WORDS, WordWriter
 
 __all__ = ["Assembly", "assemble"]
@@ -27,7 +28,6 @@ _SYNTAX: Final = "assembly-syntax"
 _NAME: Final = "assembly-name"
 _LITERAL: Final = "assembly-literal"
 _VERSION_COMMENT: Final = rb"(?:\s|;[^\n]*\n)*?; *Version: *([0-9]{1,2})\.([0-9]{1,2})\b"
-_UNKNOWN_HEAD: Final = rb"OpUnknown\(\s*(\w+)\s*,\s*(\w+)\s*\)"
 _UINT16: Final = NumberType(False, 16)
 _WIDEST_LITERAL: Final = 1024
 _LONGEST_QUOTE: Final = 60
@@ -91,27 +91,27 @@ class _Assembler:
         self.assembly = assembly
         self.text = assembly.text
         self.grammar = grammar
-        self.opcodes = grammar.core.opcodes()
+        self.opcodes = grammar.core.table()
         self.tokens = Scanner(assembly.text)
+        self.tokens.scan()
         self.words = WordWriter()
         self.origins = WordWriter()
-        self.ids: dict[bytes, int] = {}
-        self.numeric_ids: set[int] = set()
-        self.last_named_id = 0
+        self.ids = assembly.ids = NameTable(assembly.text, self.tokens.named_ids)
+        self.last_named_id: i64 = 0
         self.highest_id: i64 = 0
         self.number_types: dict[int, NumberType] = {}
-        # Only switches need the types of values, so each id and type waits in `new_values` until there is one.
+        # Only switches need the types of values, so where each one starts waits in `new_values` until there is one.
         self.value_types: dict[int, int] = {}
         self.new_values = WordWriter()
         self.sets: dict[int, InstructionSet | None] = {}
         # Results of instructions with errors. What depends on them is dropped without another error.
         self.failed: set[int] = set()
-        # The current instruction: its first word, its name, and the offsets of its name and result (-1 for none).
+        # The current instruction: its first word, and the tokens of its name and its result (-1 for none).
         self.first: i64 = 0
-        self.name = ""
-        self.name_start: i64 = 0
+        self.name_start: i64 = -1
         self.result_start: i64 = -1
         self.result_end: i64 = 0
+        self.result_number: i64 = 0
         # After a `!` word the grammar no longer applies to the instruction.
         self.raw = False
 
@@ -131,86 +131,87 @@ class _Assembler:
         self.words.truncate(self.first)
         self.origins.truncate(self.first)
         if self.result_start >= 0:
-            self.failed.add(self._id(self.result_start, self.result_end))
+            self.failed.add(self._id(self.result_start, self.result_end, self.result_number))
         while self.tokens.at_operand():
             self.tokens.advance()
 
     def _instruction(self) -> None:
         tokens = self.tokens
-        previous = self.name
-        self.first, self.result_start, self.raw, self.name = self.words.size(), -1, False, ""
+        previous = self.name_start
+        self.first, self.result_start, self.raw, self.name_start = self.words.size(), -1, False, -1
         if tokens.kind == scanner.RESULT:
-            start, end = tokens.start, tokens.end
+            start, end, number = tokens.start, tokens.end, tokens.number
             tokens.advance()
             if tokens.kind != scanner.OPCODE:
                 raise self._error(_SYNTAX, "an instruction's name, such as OpLoad, must follow `=`", start, end)
-            self.result_start, self.result_end = start, end
+            self.result_start, self.result_end, self.result_number = start, end, number
         if tokens.kind == scanner.RAW:
             self._raw_operands()
+            self._learn_raw()
         elif tokens.kind != scanner.OPCODE:
-            after = f" after the last operand of {previous}" if previous else ""
+            after = f" after the last operand of {self._token_at(previous)}" if previous >= 0 else ""
             raise self._unexpected(f"an instruction{after}")
         else:
             self._named_instruction()
-        self._learn()
 
     def _named_instruction(self) -> None:
         tokens = self.tokens
         start, end = tokens.start, tokens.end
-        name = self.name = tokens.token()
         self.name_start = start
         tokens.advance()
-        opcode = self.opcodes.get(name, -1)
+        opcode = self.opcodes.get(self.text, start, end)
         spec = self.grammar.core.instruction(opcode) if opcode >= 0 else None
         if spec is None:
-            if not name.startswith("OpUnknown"):
-                raise self._unknown_name("instruction", name, self.opcodes, start, end)
+            if not self._name().startswith("OpUnknown"):
+                raise self._unknown_name("instruction", self.grammar.core.opcodes(), start, end)
             self._unknown_instruction(start, end)
             return
         if spec.has_result and self.result_start < 0:
+            name = self._name()
             raise self._error(_SYNTAX, f"{name} has a result, which needs an id", start, end, f"write `%name = {name}`")
         if self.result_start >= 0 and not spec.has_result:
-            raise self._error(_SYNTAX, f"{name} has no result to name", self.result_start, self.result_end)
+            raise self._error(_SYNTAX, f"{self._name()} has no result to name", self.result_start, self.result_end)
         self._emit(opcode, start)
         self._operands(spec.operands, 0)
         size = self.words.size() - self.first
         if size > MAX_INSTRUCTION_WORDS:
-            raise self._error("limit", f"{name} has {size} words, and at most {MAX_INSTRUCTION_WORDS} fit", start, end)
+            message = f"{self._name()} has {size} words, and at most {MAX_INSTRUCTION_WORDS} fit"
+            raise self._error("limit", message, start, end)
         self.words.end(self.first)
+        self._learn(spec)
 
     def _unknown_instruction(self, start: i64, end: i64) -> None:
-        head = re.compile(_UNKNOWN_HEAD).match(self.text, start)
+        head = unknown_head(self.text, start)
         if head is None or self.result_start >= 0:
             message = "OpUnknown is written `OpUnknown(opcode, word count) operands`, with no result before it"
             raise self._error(_SYNTAX, message, start, end)
-        self.tokens.resume(head.end())
         opcode = self._parse(head.start(1), head.end(1), _UINT16)
         self._emit(self._parse(head.start(2), head.end(2), _UINT16) << 16 | opcode, start)
         self._raw_operands()
+        self._learn_raw()
 
-    def _learn(self) -> None:
+    def _learn_raw(self) -> None:
+        spec = self.grammar.core.instruction(self._word(0) & 0xFFFF)
+        if spec is not None and spec.has_result:
+            self.highest_id = max(self.highest_id, self._word(2 if spec.has_type else 1))
+            if not spec.has_type or self.words.size() > self.first + 2:
+                self._learn(spec)
+
+    def _learn(self, spec: Spec) -> None:
         """Notes what later literals and names depend on. It reads the words, so that raw ones count too."""
-        opcode = self._word(0) & 0xFFFF
-        spec = self.grammar.core.instruction(opcode)
-        if spec is None or not spec.has_result:
-            return
-        id = self._word(2 if spec.has_type else 1)
-        if id > self.highest_id:
-            self.highest_id = id
         if spec.has_type:
-            self.new_values.word(id)
-            self.new_values.word(self._word(1))
-        elif opcode == op.TypeInt:
-            self.number_types.setdefault(id, NumberType(False, self._word(2), self._word(3) != 0))
-        elif opcode == op.TypeFloat:
+            self.new_values.word(self.first)
+        elif spec.value == op.TypeInt:
+            self.number_types.setdefault(self._word(1), NumberType(False, self._word(2), self._word(3) != 0))
+        elif spec.value == op.TypeFloat:
             encoding = self._word(3) if self.words.size() > self.first + 3 else IEEE
-            self.number_types.setdefault(id, NumberType(True, self._word(2), False, encoding))
-        elif opcode == op.ExtInstImport:
+            self.number_types.setdefault(self._word(1), NumberType(True, self._word(2), False, encoding))
+        elif spec.value == op.ExtInstImport:
             name = WordWriter()
             for position in range(self.first + 2, self.words.size()):
                 name.word(self.words.at(position))
             extended = self.grammar.extended_set(name.finish().partition(b"\0")[0].decode("utf-8", "replace"))
-            self.sets.setdefault(id, extended)
+            self.sets.setdefault(self._word(1), extended)
 
     def _word(self, position: i64) -> i64:
         return self.words.at(self.first + position) if self.first + position < self.words.size() else 0
@@ -220,21 +221,21 @@ class _Assembler:
         self.origins.word(origin)
 
     def _take(self, word: i64) -> None:
-        self._emit(word, self.tokens.start)
+        self.words.word(word)
+        self.origins.word(self.tokens.start)
         self.tokens.advance()
 
     def _take_written(self) -> None:
         """Moves past a token whose words are already written."""
-        while self.origins.size() < self.words.size():
+        for _ in range(self.origins.size(), self.words.size()):
             self.origins.word(self.tokens.start)
         self.tokens.advance()
 
     def _operands(self, operands: list[OperandSpec], first: i64) -> None:
         tokens = self.tokens
-        for index in range(first, len(operands)):
-            operand = operands[index]
+        for operand in operands[first:] if first else operands:
             if operand.kind.category == specs.RESULT:
-                self._emit(self._id(self.result_start, self.result_end), self.result_start)
+                self._emit(self._id(self.result_start, self.result_end, self.result_number), self.result_start)
                 if self.raw:
                     self._raw_operands()
             elif self.raw:
@@ -244,8 +245,8 @@ class _Assembler:
                 while operand.repeats and tokens.at_operand():
                     self._operand(operand)
             elif not operand.optional:
-                message = f"{self.name} lacks its {_operand_name(operand)}"
-                raise self._error(_SYNTAX, message, self.name_start, self.name_start + len(self.name))
+                message = f"{self._name()} lacks its {_operand_name(operand)}"
+                raise self._error(_SYNTAX, message, self.name_start, token_end(self.text, self.name_start))
 
     def _operand(self, operand: OperandSpec) -> None:
         tokens, kind = self.tokens, operand.kind
@@ -257,15 +258,15 @@ class _Assembler:
                 self._raw_operands()
         elif category <= specs.RESULT_TYPE:
             if tokens.kind != scanner.ID:
-                raise self._unexpected(f"an id for the {_operand_name(operand)} of {self.name}")
-            self._take(self._id(tokens.start, tokens.end))
+                raise self._unexpected(f"an id for the {_operand_name(operand)} of {self._name()}")
+            self._take(self._id(tokens.start, tokens.end, tokens.number))
         elif category == specs.STRING:
             self._string()
         elif category == specs.PAIR:
             self._pair(kind)
         elif tokens.kind != scanner.WORD:
             what = "a number" if category <= specs.TYPED_NUMBER else "a name"
-            raise self._unexpected(f"{what} for the {_operand_name(operand)} of {self.name}")
+            raise self._unexpected(f"{what} for the {_operand_name(operand)} of {self._name()}")
         elif category == specs.VALUE_ENUM:
             self._enumerant(kind)
         elif category == specs.BIT_ENUM:
@@ -287,8 +288,9 @@ class _Assembler:
             self._operands(kind.parts, 0)
 
     def _type_of(self, value: int) -> int:
-        for position in range(0, self.new_values.size(), 2):
-            self.value_types.setdefault(self.new_values.at(position), self.new_values.at(position + 1))
+        for index in range(self.new_values.size()):
+            first = self.new_values.at(index)
+            self.value_types.setdefault(self.words.at(first + 2), self.words.at(first + 1))
         self.new_values.truncate(0)
         return self.value_types.get(value, -1)
 
@@ -302,7 +304,7 @@ class _Assembler:
             if tokens.kind == scanner.RAW:
                 self._raw_word()
             elif tokens.kind == scanner.ID:
-                self._take(self._id(tokens.start, tokens.end))
+                self._take(self._id(tokens.start, tokens.end, tokens.number))
             elif tokens.kind != scanner.WORD:
                 self._string()
             elif tokens.token()[0].isalpha():
@@ -310,26 +312,19 @@ class _Assembler:
             else:
                 self._number(FLOAT32 if "." in tokens.token() else INT32 if tokens.token()[0] == "-" else UINT32)
 
-    def _id(self, start: i64, end: i64) -> i64:
-        id = plain_number(self.text, start + 1, end)
+    def _id(self, start: i64, end: i64, number: i64) -> i64:
+        id = number if number >= 0 else self.ids.get(self.text, start + 1, end)
         if id < 0:
-            name = self.text[start + 1 : end]
-            id = self.ids.get(name, 0) or self._new_id(name, start)
+            id = self._new_id(start, end)
         if id > self.highest_id:
             self.highest_id = id
         return id
 
-    def _new_id(self, name: bytes, start: i64) -> int:
-        if not self.ids:
-            self.numeric_ids = numeric_ids(self.text)
-        id = self.last_named_id + 1
-        while id in self.numeric_ids:
-            id += 1
-        self.last_named_id = self.ids[name] = id
-        self.assembly.names[id] = name.decode("utf-8", "replace")
-        if not is_name(name):
-            message = "an id is a percent sign followed by letters, digits and underscores"
-            self._error(_SYNTAX, message, start, start + 1 + len(name))
+    def _new_id(self, start: i64, end: i64) -> i64:
+        id = self.last_named_id = self.tokens.free_id_after(self.last_named_id)
+        self.ids.add(start + 1, end, id)
+        if not is_name(self.text, start + 1, end):
+            self._error(_SYNTAX, "an id is a percent sign followed by letters, digits and underscores", start, end)
         return id
 
     def _string(self) -> None:
@@ -337,7 +332,7 @@ class _Assembler:
         if tokens.kind != scanner.STRING:
             raise self._unexpected("a string in double quotes")
         content = tokens.string()
-        if content.find(0) >= 0:
+        if 0 in content:
             raise self._error(_LITERAL, "a string cannot hold a zero byte", tokens.start, tokens.end)
         self.words.string(content)
         self._take_written()
@@ -352,14 +347,13 @@ class _Assembler:
             raise _Abandoned
         wanted = "an integer scalar selector" if switch else "an integer or float scalar type"
         origin = self.origins.at(self.first + 1)
-        message = f"{self.name} needs {wanted}, declared earlier, to give its literal a size"
-        raise self._error(_LITERAL, message, origin, Scanner(self.text, origin).end)
+        message = f"{self._name()} needs {wanted}, declared earlier, to give its literal a size"
+        raise self._error(_LITERAL, message, origin, token_end(self.text, origin))
 
     def _number(self, type: NumberType) -> None:
         tokens = self.tokens
-        value = plain_number(self.text, tokens.start, tokens.end)
-        if 0 <= value <= 0x7FFFFFFF and type.width == 32 and not type.floating:
-            self._take(value)
+        if 0 <= tokens.number <= 0x7FFFFFFF and type.width == 32 and not type.floating:
+            self._take(tokens.number)
         elif type.width > _WIDEST_LITERAL:
             message = f"a {type.width}-bit literal must be given as raw words"
             raise self._error(_LITERAL, message, tokens.start, tokens.end)
@@ -376,22 +370,23 @@ class _Assembler:
         raise self._error(_LITERAL, f"{_quoted(text)} {problem}", start, end)
 
     def _enumerant(self, kind: OperandKind) -> None:
-        name = self.tokens.token()
-        value = kind.value_of(name)
-        if value < 0:
-            raise self._unknown_name(kind.name, name, kind.values(), self.tokens.start, self.tokens.end)
+        value = self._value(kind, self.tokens.start, self.tokens.end)
         self._take(value)
         self._parameters(kind.enumerant(value))
 
+    def _value(self, kind: OperandKind, start: i64, end: i64) -> i64:
+        value = kind.table().get(self.text, start, end)
+        if value < 0:
+            raise self._unknown_name(kind.name, kind.values(), start, end)
+        return value
+
     def _mask(self, kind: OperandKind) -> None:
-        bits = 0
-        start = self.tokens.start
-        for name in self.tokens.token().split("|"):
-            value = kind.value_of(name)
-            if value < 0:
-                raise self._unknown_name(kind.name, name, kind.values(), start, start + len(name.encode()))
-            bits |= value
-            start += len(name) + 1
+        bits: i64 = 0
+        start, end = self.tokens.start, self.tokens.end
+        for position in range(start, end + 1):
+            if position == end or self.text[position] == ord("|"):
+                bits |= self._value(kind, start, position)
+                start = position + 1
         self._take(bits)
         while bits:
             self._parameters(kind.enumerant(bits & -bits))
@@ -404,18 +399,18 @@ class _Assembler:
     def _extended(self) -> None:
         tokens, set_id = self.tokens, self._word(3)
         extended = self.sets.get(set_id)
-        number = plain_number(self.text, tokens.start, tokens.end)
+        number = tokens.number
         if number < 0:
-            name = tokens.token()
             if extended is None:
                 if set_id in self.failed:
                     raise _Abandoned
+                name = tokens.token()
                 message = f"{_quoted(name)} cannot be looked up: the id before it is not the import of a known set"
                 raise self._error(_NAME, message, tokens.start, tokens.end, "give the instruction's number instead")
-            number = extended.opcodes().get(name, -1)
+            number = extended.table().get(self.text, tokens.start, tokens.end)
             if number < 0:
                 what = f"{extended.name.rstrip('.')} instruction"
-                raise self._unknown_name(what, name, extended.opcodes(), tokens.start, tokens.end)
+                raise self._unknown_name(what, extended.opcodes(), tokens.start, tokens.end)
         self._take(number)
         if extended is not None:
             self._parameters(extended.instruction(number))
@@ -423,16 +418,23 @@ class _Assembler:
     def _spec_constant_operation(self) -> None:
         tokens = self.tokens
         name = tokens.token()
-        spec = self.grammar.core.instruction(self.opcodes.get(f"Op{name}", op.Nop))
+        spec = self.grammar.core.instruction(self.grammar.core.opcodes().get(f"Op{name}", op.Nop))
         if spec is None or not spec.has_type or spec.value == op.SpecConstantOp:
             message = f"{_quoted(name)} is not an operation that OpSpecConstantOp can compute"
             raise self._error(_NAME, message, tokens.start, tokens.end)
         self._take(spec.value)
         self._operands(spec.operands, 2)
 
-    def _unknown_name(self, what: str, name: str, known: dict[str, int], start: i64, end: i64) -> _Abandoned:
+    def _name(self) -> str:
+        return self._token_at(self.name_start)
+
+    def _token_at(self, start: i64) -> str:
+        return self.text[start : token_end(self.text, start)].decode("utf-8", "replace")
+
+    def _unknown_name(self, what: str, known: dict[str, int], start: i64, end: i64) -> _Abandoned:
         from shadewright.base.suggest import closest
 
+        name = self.text[start:end].decode("utf-8", "replace")
         close = closest(name[:_LONGEST_QUOTE], list(known), 0.75)
         help = f"did you mean {close}?" if close else f"a number is written `!{name}`" if name.isdigit() else None
         return self._error(_NAME, f"there is no {what} called {_quoted(name)}", start, end, help)

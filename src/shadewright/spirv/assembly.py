@@ -5,25 +5,25 @@ from __future__ import annotations
 from typing import final
 
 from shadewright.base.diagnostics import Diagnostic, Location
+from shadewright.base.name_table import NameTable
 from shadewright.grammar.load import BUILT_IN
 from shadewright.grammar.specs import Grammar
 from shadewright.spirv.instruction import word_at
 from shadewright.spirv.module import Module
 from shadewright.spirv.reader import read_module
-from shadewright.spirv.scanner import Scanner
+from shadewright.spirv.scanner import token_end
 
 
 @final
 class Assembly:
-    """`data` lacks the instructions that `diagnostics` complain of. `names` are without their percent sign."""
+    """`data` lacks the instructions that `diagnostics` complain of. `ids` are named without their percent sign."""
 
     def __init__(self, text: bytes, file: str | None) -> None:
         self.text = text
         self.file = file
         self.data = b""
         self.diagnostics: list[Diagnostic] = []
-        # Never empty, so that a text with only numeric ids is also known to have its own names.
-        self.names = {0: "0"}
+        self.ids = NameTable(text, 0)
         # For each word of `data`, a word that holds the offset of its token in `text`.
         self.origins = b""
         self._last_offset = 0
@@ -31,7 +31,9 @@ class Assembly:
 
     def module(self, grammar: Grammar = BUILT_IN) -> Module:
         module = read_module(self.data, grammar)
-        module.text_names = self.names
+        module.text_names = self.ids.names()
+        # Never empty, so that a text with only numeric ids is also known to have its own names.
+        module.text_names[0] = "0"
         return module
 
     def location(self, start: int, size: int = 1) -> Location:
@@ -39,7 +41,7 @@ class Assembly:
         offsets = [word_at(self.origins, index) for index in range(start, min(start + size, len(self.origins) // 4))]
         if not offsets:
             return Location(self.file)
-        return self.span(min(offsets), Scanner(self.text, max(offsets)).end)
+        return self.span(min(offsets), token_end(self.text, max(offsets)))
 
     def span(self, start: int, end: int) -> Location:
         """Bytes of `text`, as far as they are on one line."""

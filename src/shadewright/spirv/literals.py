@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 import re
-import struct
 from typing import Final, final
 
 from shadewright.grammar.enums import FPEncoding
@@ -16,7 +15,6 @@ from shadewright.spirv.instruction import Instruction
 
 IEEE: Final = -1
 _INTEGER: Final = r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0([0-7]+)|(0|[1-9][0-9]{0,600}))"
-_DECIMAL: Final = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _HEX_FLOAT: Final = r"[-+]?0[xX](?=\.?[0-9a-fA-F])([0-9a-fA-F]*)(?:\.([0-9a-fA-F]*))?[pP]([-+]?[0-9]{1,9})"
 # Exponent bits, fraction bits, and how many of the highest magnitudes are not finite; by width and encoding.
 _LAYOUTS: Final = {
@@ -30,6 +28,8 @@ _LAYOUTS: Final = {
     (6, FPEncoding.Float6E3M2EXT): (3, 2, 0),
     (4, FPEncoding.Float4E2M1EXT): (2, 1, 0),
 }
+_DOUBLE_SCALE: Final = 2.0**53
+_LOWEST_FLOAT32_BIT: Final = -149
 _POWER_BIAS: Final = 127
 _FIXED_POINT_BITS: Final = 6
 
@@ -75,36 +75,43 @@ def _parse_integer(text: str, type: NumberType) -> int:
 
 def _parse_float(text: str, type: NumberType) -> int:
     negative = text.startswith("-")
-    match = re.fullmatch(_HEX_FLOAT, text)
-    if match is not None:
+    value = _decimal(text)
+    if math.isnan(value):
+        match = re.fullmatch(_HEX_FLOAT, text)
+        if match is None:
+            raise LiteralError("is not a decimal or hex float")
         whole, fraction, power = match.groups("")
         return _encode(negative, int(whole + fraction, 16), int(power) - 4 * len(fraction), type, False)
-    if re.fullmatch(_DECIMAL, text) is None:
-        raise LiteralError("is not a decimal or hex float")
-    value = abs(float(text)) if type.width == 64 else _nearest_float32(text.lstrip("+-"))
-    if math.isinf(value):
-        raise LiteralError(f"is too large for a {type.width}-bit float")
-    mantissa, exponent = math.frexp(value)
-    return _encode(negative, int(math.ldexp(mantissa, 53)), exponent - 53, type, True)
+    if not math.isinf(value):
+        scaled, exponent = math.frexp(value)
+        mantissa, exponent = int(scaled * _DOUBLE_SCALE), exponent - 53
+        if type.width == 64:
+            return _encode(negative, mantissa, exponent, type, True)
+        # Like spirv-as, every other width goes through the nearest 32-bit float.
+        dropped = max(53 - 24, _LOWEST_FLOAT32_BIT - exponent)
+        mantissa, exponent = _rounded(mantissa, dropped, text), exponent + dropped
+        if mantissa.bit_length() + exponent <= 128:
+            return _encode(negative, mantissa, exponent, type, True)
+    raise LiteralError(f"is too large for a {type.width}-bit float")
 
 
-def _nearest_float32(text: str) -> float:
-    value = float(text)
-    # Rounding twice goes wrong only when the first rounding lands halfway between two 32-bit floats.
-    if math.ldexp(math.frexp(value)[0], 25).is_integer() and _to_float32(value) != value:
-        from decimal import Decimal
-
-        exact, rounded = Decimal(text), Decimal.from_float(value)
-        if exact != rounded:
-            value = math.nextafter(value, math.inf if exact > rounded else 0.0)
-    return _to_float32(value)
-
-
-def _to_float32(value: float) -> float:
+def _decimal(text: str) -> float:
+    """The magnitude; NaN if it is not a decimal. `float` alone would also take "inf" and "1_0"."""
     try:
-        return float(struct.unpack("<f", struct.pack("<f", value))[0])
-    except OverflowError:
-        return math.inf
+        return math.nan if text.strip("0123456789.eE+-") else abs(float(text))
+    except ValueError:
+        return math.nan
+
+
+def _rounded(mantissa: int, dropped: int, text: str) -> int:
+    """To nearest. `mantissa` is already rounded from `text`, which therefore decides what seems a tie."""
+    kept, rest, half = mantissa >> dropped, mantissa & (1 << dropped) - 1, 1 << dropped - 1
+    if rest != half:
+        return kept + int(rest > half)
+    from decimal import Decimal
+
+    exact, tie = Decimal(text).copy_abs(), Decimal.from_float(_decimal(text))
+    return kept + (kept & 1 if exact == tie else int(exact > tie))
 
 
 def _encode(negative: bool, mantissa: int, exponent: int, type: NumberType, finite: bool) -> int:

@@ -34,7 +34,7 @@ class WordWriter:
 
     def string(self, text: bytes) -> None:
         self._bytes.write(text)
-        for _ in range(4 - len(text) % 4):
+        for _ in range(4 - (i64(len(text)) & 3)):
             self._bytes.append(0)
 
     def header(self, version: int, generator: int = 0, bound: int = 0) -> None:
