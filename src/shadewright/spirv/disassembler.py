@@ -10,7 +10,8 @@ import re
 from typing import Final, final
 
 from librt.strings import StringWriter, read_u32_le
-from mypy_extensions import i32, i64
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u32
 
 from shadewright.base.diagnostics import ERROR, Diagnostic, Location
 from shadewright.base.render import printable
@@ -62,8 +63,7 @@ class _Printer:
         self.listing = listing
         self.out = StringWriter()
         # The names of the ids that are low enough; empty for one that goes by its number.
-        self.low_names = [""] * (min(module.bound, len(module.data) // 4) if listing else 0)
-        self.low_ids: i64 = len(self.low_names)
+        self.low_names = vec[str]([""] * (min(module.bound, len(module.data) // 4) if listing else 0))
         # An id that seems undefined may be defined by an instruction that could not be read.
         self.knows_all_ids = module.complete
         self.faults: dict[int, list[Diagnostic]] = {}
@@ -80,7 +80,7 @@ class _Printer:
         for fault in module.faults:
             self.faults.setdefault(-1 if fault.instruction is None else fault.instruction, []).append(fault)
         for id, name in self.names.given().items():
-            if id < self.low_ids:
+            if id < len(self.low_names):
                 self.low_names[id] = name
         self.out.write("; SPIR-V\n")
         if module.unread:
@@ -151,19 +151,21 @@ class _Printer:
     def _rest(self, instruction: Instruction, operands: list[OperandSpec], index: i64, position: i64) -> i64:
         """Prints operands that the reader found sound, without the cost of recording a walk. Returns where they end."""
         size: i64 = instruction.size
-        while position < size and index < len(operands):
-            operand = operands[index]
-            if not operand.repeats:
-                index += 1
-            category: i64 = operand.kind.category
-            if category == specs.RESULT:
-                position += 1
-            elif category < specs.RESULT:
-                self.out.append(SPACE)
-                self._id(i64(read_u32_le(instruction.data, (instruction.start + position) * 4)))
-                position += 1
-            else:
-                position = self._sound_literal(instruction, operand.kind, position)
+        data, out = instruction.data, self.out
+        for operand in operands[index:] if index else operands:
+            while position < size:
+                if operand.kind.category > specs.RESULT:
+                    position = self._sound_literal(instruction, operand.kind, position)
+                else:
+                    if operand.kind.category != specs.RESULT:
+                        out.append(SPACE)
+                        id = i64(read_u32_le(data, (instruction.start + position) * 4))
+                        self._id(id)
+                        if instruction.distant_ids >> (position & 63) & 1:
+                            self._require(id)
+                    position += 1
+                if not operand.repeats:
+                    break
         return position
 
     def _sound_literal(self, instruction: Instruction, kind: OperandKind, position: i64) -> i64:
@@ -225,10 +227,12 @@ class _Printer:
             indent: i64 = _OPCODE_COLUMN - _RESULT_PUNCTUATION - (len(name) if name else _digits(id))
             if self.listing and indent > 0:
                 out.write(_INDENTS[indent])
-            self._spell(id, name)
+            self._id(id)
             if position == self.marked_word:
                 self.mark_end = len(out)
-            out.write(" = ")
+            out.append(SPACE)
+            out.append(ord("="))
+            out.append(SPACE)
         elif self.listing:
             out.write(_INDENTS[_OPCODE_COLUMN])
         out.write(spec.name)
@@ -258,6 +262,7 @@ class _Printer:
     def _operand(self, instruction: Instruction, kind: OperandKind, position: i64, end: i64, type: Type) -> None:
         if kind.category <= specs.RESULT:
             self._id(instruction.word(position))
+            self._require(instruction.word(position))
         elif not (
             self._string(instruction, position, end)
             if kind.category == specs.STRING
@@ -272,29 +277,24 @@ class _Printer:
         self.out.write(f"!0x{word:08x}")
 
     def _name(self, id: i64) -> str:
-        return self.low_names[id] if id < self.low_ids else self.names.given().get(id, "")
-
-    def _spell(self, id: i64, name: str) -> None:
-        self.out.append(PERCENT)
-        if name:
-            self.out.write(name)
-        else:
-            self._decimal(id)
-
-    def _decimal(self, value: i64) -> None:
-        if value > 9:
-            self._decimal(value // 10)
-        self.out.append(i32(ZERO + value % 10))
+        return self.low_names[id] if id < len(self.low_names) else self.names.given().get(id, "")
 
     def _id(self, id: i64) -> None:
-        self._spell(id, self._name(id))
+        out, name = self.out, self._name(id)
+        out.append(PERCENT)
+        if name:
+            out.write(name)
+        else:
+            _write_decimal(out, u32(id))
+
+    def _require(self, id: i64) -> None:
         if self.module.definition(id) is MISSING and (self.knows_all_ids or not id):
             self._remark(ERROR, f"{self.names.of(id)} is never defined" if id else "0 is not an id")
 
     def _literal(self, instruction: Instruction, kind: OperandKind, position: i64, type: Type) -> bool:
         """False if the operand has no spelling."""
         if kind.category == specs.INTEGER and type is NO_TYPE:
-            self._decimal(instruction.word(position))
+            _write_decimal(self.out, u32(instruction.word(position)))
             return True
         text = self._spelling(instruction, kind, position, type)
         self.out.write(text)
@@ -359,8 +359,24 @@ class _Printer:
         return True
 
 
+def _write_decimal(out: StringWriter, value: u32) -> None:
+    # The digits after the first, four bits each, under a 1 that marks their end.
+    later: i64 = 1
+    while value > 9:
+        later = later << 4 | i64(value % 10)
+        value //= 10
+    out.append(ZERO + i32(value))
+    while later > 1:
+        out.append(ZERO + i32(later & 15))
+        later >>= 4
+
+
 def _digits(value: i64) -> i64:
-    return 1 if value < 10 else 1 + _digits(value // 10)
+    count: i64 = 1
+    power: i64 = 10
+    while power <= value:
+        count, power = count + 1, power * 10
+    return count
 
 
 def _mask(kind: OperandKind, bits: int) -> str:
