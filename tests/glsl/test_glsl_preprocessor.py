@@ -19,6 +19,10 @@ def run(text, version="460", **defines):
     return preprocess(f"#version {version}\n{text}", "main.comp", defines, HEADERS, predefined)
 
 
+def spelled(result):
+    return " ".join(result.vocabulary.word_of(result.tokens.code(at)).text for at in range(result.tokens.size - 1))
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -41,7 +45,7 @@ def run(text, version="460", **defines):
 )
 def test_tokens(text, expected):
     result = run(text)
-    assert (" ".join(result.texts).strip(), result.diagnostics) == (expected, [])
+    assert (spelled(result), result.diagnostics) == (expected, [])
 
 
 @pytest.mark.parametrize(
@@ -82,7 +86,7 @@ def test_essl_does_not_read_an_undefined_name_as_zero():
 
 
 def test_defines_come_before_the_text():
-    assert run("N F(2)", N="4", **{"F(x)": "x * x"}).texts[:-1] == ["4", "2", "*", "2"]
+    assert spelled(run("N F(2)", N="4", **{"F(x)": "x * x"})) == "4 2 * 2"
 
 
 def test_an_error_is_traced_through_macros_and_includes():

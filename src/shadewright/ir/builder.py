@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
@@ -17,6 +19,7 @@ _ARMS_IN_A_RUN: Final = 24
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Open:
     """A construct that is being filled."""
 
@@ -59,7 +62,7 @@ class Builder:
     def parameter(self, type: Type, name: str) -> Value:
         parameter = Value(ops.PARAMETER, type, NO_VALUES, self.span)
         parameter.name = name
-        self.function.body.parameters = [*self.function.body.parameters, parameter]
+        self.function.body.parameters = self.function.body.parameters + [parameter]  # noqa: RUF005 - sized at once
         return parameter
 
     def variable(self, type: Type, name: str = "") -> Value:
@@ -78,7 +81,8 @@ class Builder:
         """An index into a struct must be a constant."""
         if not indexes:
             return pointer
-        return self.emit(op.AccessChain, self.types.reached(pointer.type, indexes), [pointer, *indexes])
+        operands = [pointer, indexes[0]] if len(indexes) == 1 else [pointer] + indexes  # noqa: RUF005 - sized at once
+        return self.emit(op.AccessChain, self.types.reached(pointer.type, indexes), operands)
 
     def extract(self, composite: Value, index: int) -> Value:
         type = composite.type.part(index)
@@ -106,7 +110,9 @@ class Builder:
     def swizzle(self, vector: Value, components: list[int]) -> Value:
         if len(components) == 1:
             return self.extract(vector, components[0])
-        operands = [vector, vector, *[self.program.literal(component) for component in components]]
+        operands = [vector] * (2 + len(components))
+        for index, component in enumerate(components):
+            operands[2 + index] = self.program.literal(component)
         return self.emit(op.VectorShuffle, self.types.vector(vector.type.element, len(components)), operands)
 
     def leading(self, vector: Value, count: int) -> Value:
@@ -246,6 +252,7 @@ class Builder:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Chain:
     """An if, else-if, else chain of any length.
 

@@ -15,7 +15,6 @@ from shadewright.front.glsl.driver import survey_glsl
 from shadewright.front.glsl.keyword_tables import KEYWORDS
 from shadewright.front.glsl.library import describe
 from shadewright.front.glsl.operands import Symbol
-from shadewright.front.glsl.preprocessor.expansion import spell
 from shadewright.front.glsl.preprocessor.words import Macro
 from shadewright.front.glsl.unit import Unit
 from shadewright.ir import nodes
@@ -37,7 +36,7 @@ def names_of(shader: Shader) -> Names:
     unit = survey_glsl(source, stage)
     symbols = [each for each in unit.declared or [] if each.name.isidentifier() and each.built_in is None]
     declared = [name for symbol in symbols for name in _names(unit, symbol)]
-    declared += [_macro(unit, macro) for macro in source.macros]
+    declared += [_macro(unit, macro, source.vocabulary.spell(macro.body)) for macro in source.macros]
     return Names(
         declared, [*describe.names(stage), *t.NAMED, *KEYWORDS], lambda name: describe.declarations(name, stage)
     )
@@ -95,7 +94,7 @@ def _field(unit: Unit, field: t.Field, member: nodes.Member | None) -> Name:
     return Name(field.name, SymbolKind.Field, f"{field.type} {field.name}", place, ", ".join(facts), False, inner)
 
 
-def _macro(unit: Unit, macro: Macro) -> Name:
+def _macro(unit: Unit, macro: Macro, body: str) -> Name:
     parameters = "" if macro.parameters is None else f"({', '.join(macro.parameters)})"
-    text = f"#define {macro.name}{parameters} {spell(macro.body)}".rstrip()
+    text = f"#define {macro.name}{parameters} {body}".rstrip()
     return Name(macro.name, SymbolKind.Constant, text, unit.sources.location(macro.span))

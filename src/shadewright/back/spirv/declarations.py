@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadewright.back.spirv.section import Section, text_words
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from shadewright.back.spirv.section import Section, encoded, text_words
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
-from shadewright.ir.nodes import Decoration, Function, Member, Type, Value
+from shadewright.ir.nodes import NO_WORDS, Decoration, Function, Member, Type, Value
 from shadewright.ir.program import Program
 from shadewright.spirv import forms
 from shadewright.spirv.types import MAX_TYPE_DEPTH
@@ -27,7 +30,7 @@ class Declarations:
         self.program = program
         self.keeps_names = names
         self.buffer_blocks = buffer_blocks
-        self.bound = 1
+        self.bound: i64 = 1
         self.imports = Section(program)
         self.strings = Section(program)
         self.names = Section(program)
@@ -35,37 +38,51 @@ class Declarations:
         self.values = Section(program)
         # Those that have an id, which must be cleared afterwards.
         self.numbered: list[Value] = []
-        self._types = [0] * program.types.count
+        self._types = vec[i64]([0] * program.types.count)
         self._distinct: dict[object, int] = {}
         self._functions: dict[Function, int] = {}
         self._announced: list[Type] = []
-        self._depth = 0
-        buffers = [each for each in program.variables if each.type.storage == StorageClass.StorageBuffer]
-        self._old_blocks = {each.type.element.innermost() for each in buffers if buffer_blocks}
+        self._depth: i64 = 0
+        buffers = [
+            each for each in program.variables if buffer_blocks and each.type.storage == StorageClass.StorageBuffer
+        ]
+        self._old_blocks = {each.type.element.innermost() for each in buffers}
 
-    def new_id(self) -> int:
+    def new_id(self) -> i64:
         self.bound += 1
         return self.bound - 1
 
     def function_id(self, function: Function) -> int:
-        if function not in self._functions:
-            self._functions[function] = self.new_id()
-        return self._functions[function]
+        id = self._functions.get(function, 0)
+        if not id:
+            id = self._functions[function] = self.new_id()
+        return id
 
     def describe_value(self, value: Value) -> None:
         """To spirv-val a name is a use, which a number that can only be stored and converted may not have."""
         is_narrow = 0 < value.type.width < 32
         self.describe(value.id, "" if is_narrow else value.name, value.decorations, value.span)
 
-    def describe(self, id: int, name: str, decorations: list[Decoration], span: int) -> None:
+    def describe(self, id: i64, name: str, decorations: list[Decoration], span: i64) -> None:
         if name and self.keeps_names:
-            self.names.add_with_text(op.Name, [id], name, [], span)
+            self.names.put_text(op.Name, span, id, -1, name)
         for decoration in decorations:
             opcode = _decorating(decoration, op.Decorate, op.DecorateId, op.DecorateString)
-            self.annotations.add(opcode, [id, decoration.kind, *self.words_of(decoration.operands)], span)
+            self._decorate(opcode, id, -1, decoration, span)
+
+    def _decorate(self, opcode: i64, id: i64, member: i64, decoration: Decoration, span: i64) -> None:
+        annotations, operands = self.annotations, decoration.operands
+        annotations.begin(opcode, 3 + i64(member >= 0) + word_count(operands), span)
+        annotations.word(id)
+        if member >= 0:
+            annotations.word(member)
+        annotations.word(decoration.kind)
+        annotations.words(self.words_of(operands))
 
     def words_of(self, operands: list[Value]) -> list[int]:
-        """Of operands that are all global."""
+        """Of operands that are all global. An empty list is shared."""
+        if not operands:
+            return NO_WORDS
         words: list[int] = []
         for operand in operands:
             if operand.opcode == ops.TEXT:
@@ -76,14 +93,17 @@ class Declarations:
 
     # Types.
 
-    def type_id(self, type: Type) -> int:
-        if type.index < len(self._types) and self._types[type.index]:
-            return self._types[type.index]
-        self._types += [0] * (self.program.types.count - len(self._types))
+    def type_id(self, type: Type) -> i64:
+        index: i64 = type.index
+        return (self._types[index] if index < len(self._types) else 0) or self._new_type(type)
+
+    def _new_type(self, type: Type) -> i64:
+        while len(self._types) < self.program.types.count:
+            self._types = append(self._types, 0)
         if self._depth and self._leads_to_unwritten_struct(type):
             # It may lead back to a struct that is not finished, so its pointee waits until that one is.
             id = self._types[type.index] = self.new_id()
-            self.values.add(op.TypeForwardPointer, [id, type.storage])
+            self.values.put(op.TypeForwardPointer, 0, id, type.storage)
             self._announced.append(type)
             return id
         if self._depth > MAX_TYPE_DEPTH:
@@ -97,28 +117,33 @@ class Declarations:
         return id
 
     def function_type_id(self, function: Function) -> int:
-        operands = [self.type_id(function.result), *[self.type_id(each.type) for each in function.body.parameters]]
-        key = op.TypeFunction, tuple(operands)
-        if key not in self._distinct:
-            self._distinct[key] = self.new_id()
-            self.values.add(op.TypeFunction, [self._distinct[key], *operands], function.span)
-        return self._distinct[key]
+        operands: list[int] = [self.type_id(function.result)]
+        for parameter in function.body.parameters:
+            operands.append(self.type_id(parameter.type))
+        key = _key(op.TypeFunction, 0, operands)
+        id = self._distinct.get(key, 0)
+        if not id:
+            id = self._distinct[key] = self.new_id()
+            self._define(op.TypeFunction, id, operands, function.span)
+        return id
+
+    def _define(self, opcode: i64, id: i64, operands: list[int], span: i64) -> None:
+        self.values.begin(opcode, 2 + len(operands), span)
+        self.values.word(id)
+        self.values.words(operands)
 
     def _leads_to_unwritten_struct(self, type: Type) -> bool:
         if type.storage not in (StorageClass.PhysicalStorageBuffer, StorageClass.CrossWorkgroup, StorageClass.Generic):
             return False
         return type.element.form == forms.STRUCT and not self._types[type.element.index]
 
-    def _unique(self, type: Type) -> int:
+    def _unique(self, type: Type) -> i64:
         """The IR tells apart some types that SPIR-V does not."""
         operands = self._operands(type)
         if self._types[type.index]:
             return self._types[type.index]
-        key: object
-        if len(operands) == 2 and not type.stride and not type.decorations and operands[0] | operands[1] < 1 << 22:
-            key = (operands[0] << 22 | operands[1]) << 16 | type.opcode
-        else:
-            key = type.opcode, type.stride, tuple(operands + self._decorating_ids(type.decorations))
+        told_apart = operands + self._decorating_ids(type.decorations) if type.decorations else operands
+        key = _key(type.opcode, type.stride, told_apart)
         id = self._distinct.get(key, 0)
         if not id:
             id = self._distinct[key] = self.new_id()
@@ -130,9 +155,9 @@ class Declarations:
         return [word for decoration in decorations for word in self.words_of(decoration.operands)]
 
     def _declare(self, type: Type, id: int, operands: list[int]) -> None:
-        self.values.add(type.opcode, [id, *operands], type.span)
+        self._define(type.opcode, id, operands, type.span)
         if type.stride:
-            self.annotations.add(op.Decorate, [id, Kind.ArrayStride, type.stride], type.span)
+            self.annotations.put(op.Decorate, type.span, id, Kind.ArrayStride, type.stride)
         if type.decorations:
             self.describe(id, "", type.decorations, type.span)
 
@@ -144,28 +169,29 @@ class Declarations:
             return [type.width, int(type.signed)]
         if opcode == op.TypeFloat:
             return [type.width] if type.encoding < 0 else [type.width, type.encoding]
-        element = [] if type.element is type else [self.type_id(type.element)]
+        if type.element is type:
+            return [self._storage(type.storage)] if type.form & forms.POINTER else self.words_of(type.operands)
+        element: int = self.type_id(type.element)
         if type.form & forms.POINTER:
-            return [self._storage(type.storage), *element]
+            return [self._storage(type.storage), element]
         if opcode in (op.TypeVector, op.TypeMatrix):
-            return [*element, type.count]
+            return [element, type.count]
         if opcode == op.TypeImage:
-            shape = [type.dim, type.depth, int(type.arrayed), int(type.multisampled), type.sampled, type.format]
-            return element + shape
-        return element + self.words_of(type.operands)
+            return [element, type.dim, type.depth, int(type.arrayed), int(type.multisampled), type.sampled, type.format]
+        return [element, *self.words_of(type.operands)]
 
     def _storage(self, storage: int) -> int:
         return StorageClass.Uniform if storage == StorageClass.StorageBuffer and self.buffer_blocks else storage
 
-    def _struct(self, struct: Type) -> int:
-        members = [self.type_id(member.type) for member in struct.members]
+    def _struct(self, struct: Type) -> i64:
+        members: list[int] = [self.type_id(member.type) for member in struct.members]
         for member in struct.members:
             if member.decorations:
                 self._decorating_ids(member.decorations)
         id = self._types[struct.index] = self.new_id()
-        self.values.add(op.TypeStruct, [id, *members], struct.span)
+        self._define(op.TypeStruct, id, members, struct.span)
         decorations = struct.decorations
-        if struct in self._old_blocks:
+        if self.buffer_blocks and struct in self._old_blocks:
             old = self.program.decoration(Kind.BufferBlock)
             decorations = [old if each.kind == Kind.Block else each for each in decorations]
         self.describe(id, struct.name, decorations, struct.span)
@@ -173,22 +199,22 @@ class Declarations:
             self._describe_member(id, index, member, member.span or struct.span)
         return id
 
-    def _describe_member(self, id: int, index: int, member: Member, span: int) -> None:
+    def _describe_member(self, id: i64, index: i64, member: Member, span: i64) -> None:
         annotations = self.annotations
         if member.name and self.keeps_names:
-            self.names.add_with_text(op.MemberName, [id, index], member.name, [], span)
+            self.names.put_text(op.MemberName, span, id, index, member.name)
         if member.offset >= 0:
-            annotations.add(op.MemberDecorate, [id, index, Kind.Offset, member.offset], span)
+            annotations.put(op.MemberDecorate, span, id, index, Kind.Offset, member.offset)
         if member.matrix_stride:
-            annotations.add(op.MemberDecorate, [id, index, Kind.RowMajor if member.row_major else Kind.ColMajor], span)
-            annotations.add(op.MemberDecorate, [id, index, Kind.MatrixStride, member.matrix_stride], span)
+            annotations.put(op.MemberDecorate, span, id, index, Kind.RowMajor if member.row_major else Kind.ColMajor)
+            annotations.put(op.MemberDecorate, span, id, index, Kind.MatrixStride, member.matrix_stride)
         for decoration in member.decorations:
             opcode = _decorating(decoration, op.MemberDecorate, op.MemberDecorateIdEXT, op.MemberDecorateString)
-            annotations.add(opcode, [id, index, decoration.kind, *self.words_of(decoration.operands)], span)
+            self._decorate(opcode, id, index, decoration, span)
 
     # Values.
 
-    def value_id(self, value: Value) -> int:
+    def value_id(self, value: Value) -> i64:
         """For a literal, its word."""
         if value.id:
             return value.id
@@ -210,6 +236,9 @@ class Declarations:
     def _write_in_order(self, root: Value) -> None:
         """Operands first, without recursion. Only debug information has cycles, which become forward references."""
         self._open(root)
+        if not any(_is_unwritten_tree(operand) for operand in root.operands):
+            self._write(root)
+            return
         path, positions = [root], [0]
         while path:
             value, position = path[-1], positions[-1]
@@ -219,7 +248,7 @@ class Declarations:
                 continue
             positions[-1] += 1
             operand = value.operands[position]
-            if operand.operands and not operand.id and operand.is_global:
+            if _is_unwritten_tree(operand):
                 self._open(operand)
                 path.append(operand)
                 positions.append(0)
@@ -236,28 +265,53 @@ class Declarations:
             self._open(value)
         if is_text:
             section = self.strings if opcode == op.String else self.imports
-            section.add_with_text(opcode, [value.id], value.name, [])
+            section.put_text(opcode, 0, value.id, -1, value.name)
             value.mark = _WRITTEN
             return
         operands = self.words_of(value.operands)
+        first: i64 = -1
         if opcode in (op.Constant, op.SpecConstant) and type.form == forms.BOOL:
             truth = op.ConstantTrue if opcode == op.Constant else op.SpecConstantTrue
             opcode = truth if value.bits else truth + 1
         elif opcode in (op.Constant, op.SpecConstant):
             operands = literal_words(type, value.bits)
         elif opcode == op.SpecConstantOp:
-            operands.insert(0, value.bits)
+            first = value.bits
         elif opcode in (op.Variable, op.UntypedVariableKHR):
             if operands and opcode == op.Variable and type.storage == StorageClass.Workgroup:
                 # It can only be cleared, and only by a zero that is not spelled out.
                 operands = [self.value_id(self.program.global_value(op.ConstantNull, type.element, []))]
-            operands.insert(0, self._storage(type.storage))
+            first = self._storage(type.storage)
         elif opcode == op.ExtInst and any(each.id and each.mark == _OPEN for each in value.operands):
             opcode = op.ExtInstWithForwardRefsKHR
         value.mark = _WRITTEN
-        self.values.add(opcode, [type_id, value.id, *operands], value.span)
+        values = self.values
+        values.begin(opcode, 3 + i64(first >= 0) + len(operands), value.span)
+        values.word(type_id)
+        values.word(value.id)
+        if first >= 0:
+            values.word(first)
+        values.words(operands)
         if value.name or value.decorations:
             self.describe_value(value)
+
+
+def _is_unwritten_tree(value: Value) -> bool:
+    return not value.id and value.is_global and len(value.operands) > 0
+
+
+def _key(opcode: int, stride: int, operands: list[int]) -> object:
+    """Most types have two small operands at most, and then one integer tells them apart."""
+    if 0 < len(operands) <= 2 and not stride and operands[0] | operands[-1] < 1 << 22:
+        return ((operands[0] << 22 | operands[-1]) << 1 | len(operands) & 1) << 16 | opcode
+    return opcode, stride, tuple(operands)
+
+
+def word_count(operands: list[Value]) -> i64:
+    count: i64 = 0
+    for operand in operands:
+        count += len(encoded(operand.name)) // 4 + 1 if operand.opcode == ops.TEXT else 1
+    return count
 
 
 def literal_words(type: Type, bits: int) -> list[int]:

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadewright.back.spirv.declarations import Declarations, literal_words
+from librt.strings import write_u32_le
+from mypy_extensions import i64, mypyc_attr, u32
+
+from shadewright.back.spirv.declarations import Declarations, literal_words, word_count
 from shadewright.back.spirv.section import Section, text_words
 from shadewright.base.source import span_end, span_file
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.grammar.extended import Debug
 from shadewright.ir import ops
-from shadewright.ir.nodes import Function, Region, Value
+from shadewright.ir.nodes import NO_WORDS, Function, Region, Value
 from shadewright.ir.types import VOID
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Join:
     """A block that several may branch to, with the block and the values of each that does."""
 
-    def __init__(self, label: int) -> None:
+    def __init__(self, label: i64) -> None:
         self.label = label
         self.parents: list[int] = []
         self.passed: list[list[int]] = []
 
 
 _NOWHERE: Final = _Join(0)
+_IN_FUNCTION: Final[list[int]] = [StorageClass.Function]
 
 
 @final
@@ -34,19 +39,18 @@ class FunctionWriter:
         self.declarations = declarations
         self.program = declarations.program
         self.code = Section(declarations.program)
-        self.words = self.code.words
         # For each function, the global variables and the functions that it names.
         self.variables: dict[Function, dict[Value, None]] = {}
         self.callees: dict[Function, list[Function]] = {}
         self._variables: dict[Value, None] = {}
         self._callees: list[Function] = []
         self._has_lines = bool(self.program.line_files)
-        self._glsl = 0
-        self._label = 0
+        self._glsl: i64 = 0
+        self._label: i64 = 0
         self._span = 0
         self._scope: Value | None = None
         # The operands of an OpLoopMerge that waits for the end of the loop's header block.
-        self._loop_merge: list[int] = []
+        self._loop_merge = NO_WORDS
         self._exit = self._leave = self._break = self._continue = self._next_case = _NOWHERE
 
     def write(self, function: Function) -> None:
@@ -55,25 +59,28 @@ class FunctionWriter:
         self._callees = self.callees[function] = []
         id, result = declarations.function_id(function), declarations.type_id(function.result)
         signature = declarations.function_type_id(function)
-        self.code.add(op.Function, [result, id, function.control, signature], function.span)
+        self.code.put(op.Function, function.span, result, id, function.control, signature)
         declarations.describe(id, function.name, function.decorations, function.span)
         for parameter in function.body.parameters:
-            self._define(op.FunctionParameter, parameter, [])
+            self._define(op.FunctionParameter, parameter, NO_WORDS)
         if function.body.code:
             self._start(declarations.new_id())
             for variable in function.variables:
-                self._define(variable.opcode, variable, [StorageClass.Function, *self._ids(variable.operands)])
-            self._region(function.body)
-        self.code.add(op.FunctionEnd, [])
+                self._define(variable.opcode, variable, _IN_FUNCTION + self._ids(variable.operands))
+            self._code(function.body.code)
+        self.code.begin(op.FunctionEnd, 1, 0)
 
     def _define(self, opcode: int, value: Value, operands: list[int]) -> None:
         type = self.declarations.type_id(value.type)
         value.id = self.declarations.new_id()
-        self.code.add(opcode, [type, value.id, *operands], value.span)
+        self.code.begin(opcode, 3 + len(operands), value.span)
+        self.code.word(type)
+        self.code.word(value.id)
+        self.code.words(operands)
         if value.name or value.decorations:
             self.declarations.describe_value(value)
 
-    def _id(self, value: Value) -> int:
+    def _id(self, value: Value) -> i64:
         if not value.is_global and value.id:
             return value.id
         if value.opcode in (op.Variable, op.UntypedVariableKHR):
@@ -83,10 +90,8 @@ class FunctionWriter:
         return self.declarations.value_id(value)
 
     def _ids(self, values: list[Value]) -> list[int]:
-        return [self._id(value) for value in values]
-
-    def _region(self, region: Region) -> None:
-        self._code(region.code)
+        """An empty list is shared."""
+        return [self._id(value) for value in values] if values else NO_WORDS
 
     def _code(self, code: list[Value]) -> None:
         for position, value in enumerate(code):
@@ -116,35 +121,34 @@ class FunctionWriter:
                 raise self.program.refusal(value.span, "internal", f"SPIR-V has no {ops.name_of(opcode)}")
 
     def _instruction(self, value: Value) -> None:
-        declarations, words, opcode = self.declarations, self.words, value.opcode
+        declarations, code, callee = self.declarations, self.code, value.callee
+        opcode: i64 = value.opcode
         if self._has_lines:
             self._locate(value)
         has_result = value.type is not VOID or opcode in (op.FunctionCall, op.ExtInst)
-        size = 1 + len(value.operands) + (2 if has_result else 0)
-        for operand in value.operands:
-            if operand.opcode == ops.TEXT:
-                size += len(text_words(operand.name)) - 1
+        size = word_count(value.operands) + (3 if has_result else 1)
         if opcode >= ops.GLSL:
-            self.code.begin(op.ExtInst, size + 2, value.span)
+            code.begin(op.ExtInst, size + 2, value.span)
         else:
-            self.code.begin(opcode, size if value.callee is None else size + 1, value.span)
+            code.begin(opcode, size if callee is None else size + 1, value.span)
+        data = code.data
         if has_result:
-            value.id = declarations.new_id()
-            words.word(declarations.type_id(value.type))
-            words.word(value.id)
+            id = declarations.new_id()
+            value.id = id
+            write_u32_le(data, u32(declarations.type_id(value.type)))
+            write_u32_le(data, u32(id))
         if opcode >= ops.GLSL:
             self._glsl = self._glsl or declarations.value_id(self.program.instruction_set("GLSL.std.450"))
-            words.word(self._glsl)
-            words.word(opcode - ops.GLSL)
-        elif value.callee is not None:
-            self._callees.append(value.callee)
-            words.word(declarations.function_id(value.callee))
+            code.word(self._glsl)
+            code.word(opcode - ops.GLSL)
+        elif callee is not None:
+            self._callees.append(callee)
+            code.word(declarations.function_id(callee))
         for operand in value.operands:
             if operand.opcode == ops.TEXT:
-                for word in text_words(operand.name):
-                    words.word(word)
+                code.words(text_words(operand.name))
             else:
-                words.word(self._id(operand))
+                write_u32_le(data, u32(self._id(operand)))
         if has_result and (value.name or value.decorations):
             declarations.describe_value(value)
 
@@ -163,21 +167,27 @@ class FunctionWriter:
         file = program.line_files[span_file(span)]
         line, column = program.sources.physical(span)
         if file.opcode == op.String:
-            self.code.add(op.Line, [self._id(file), line, column], span)
+            self.code.put(op.Line, span, self._id(file), line, column)
         elif file.opcode == op.ExtInst:
             last = program.sources.physical(span_end(span))[1]
-            place = [program.u32(line), program.u32(line), program.u32(column), program.u32(last)]
-            self._debug(Debug.Line, [file, *place])
+            number = program.u32(line)
+            place = [file, number, number, program.u32(column), program.u32(last)]
+            self._debug(Debug.Line, place)
 
     def _debug(self, instruction: int, operands: list[Value]) -> None:
-        declarations, instruction_set = self.declarations, operands[0].operands[0]
-        head = [declarations.type_id(VOID), declarations.new_id(), self._id(instruction_set), instruction]
-        self.code.add(op.ExtInst, head + self._ids(operands))
+        declarations, code = self.declarations, self.code
+        code.begin(op.ExtInst, 5 + len(operands), 0)
+        code.word(declarations.type_id(VOID))
+        code.word(declarations.new_id())
+        code.word(self._id(operands[0].operands[0]))
+        code.word(instruction)
+        for operand in operands:
+            code.word(self._id(operand))
 
     # Control flow.
 
-    def _start(self, label: int) -> None:
-        self.code.add(op.Label, [label])
+    def _start(self, label: i64) -> None:
+        self.code.put(op.Label, 0, label)
         self._label, self._span, self._scope = label, 0, None
 
     def _new_join(self) -> _Join:
@@ -188,7 +198,7 @@ class FunctionWriter:
             return self._break if terminator == ops.BREAK else self._continue
         return self._exit if terminator == ops.EXIT else self._leave if terminator == ops.LEAVE else self._next_case
 
-    def _pass(self, join: _Join, values: list[Value]) -> int:
+    def _pass(self, join: _Join, values: list[Value]) -> i64:
         join.parents.append(self._label)
         join.passed.append(self._ids(values))
         return join.label
@@ -196,14 +206,14 @@ class FunctionWriter:
     def _write_loop_merge(self) -> None:
         if self._loop_merge:
             self.code.add(op.LoopMerge, self._loop_merge)
-            self._loop_merge = []
+            self._loop_merge = NO_WORDS
 
     def _leave_header(self) -> None:
         """A loop's header can end only in a plain or conditional branch, with no other merge."""
         if self._loop_merge:
             label = self.declarations.new_id()
             self._write_loop_merge()
-            self.code.add(op.Branch, [label])
+            self.code.put(op.Branch, 0, label)
             self._start(label)
 
     def _branch(self, join: _Join, terminator: Value) -> None:
@@ -211,7 +221,7 @@ class FunctionWriter:
             self._locate(terminator)
         label = self._pass(join, terminator.operands)
         self._write_loop_merge()
-        self.code.add(op.Branch, [label], terminator.span)
+        self.code.put(op.Branch, terminator.span, label)
 
     def _arrive(self, join: _Join, values: list[Value]) -> None:
         self._start(join.label)
@@ -236,24 +246,26 @@ class FunctionWriter:
         skips_first = _only(first) == ops.EXIT and not skips_second
         if_true = self._pass(merge, first.code[0].operands) if skips_first else self.declarations.new_id()
         if_false = self._pass(merge, second.code[0].operands) if skips_second else self.declarations.new_id()
-        self.code.add(op.SelectionMerge, [merge.label, construct.bits], construct.span)
-        self.code.add(op.BranchConditional, [condition, if_true, if_false], construct.span)
+        self.code.put(op.SelectionMerge, construct.span, merge.label, construct.bits)
+        self.code.put(op.BranchConditional, construct.span, condition, if_true, if_false)
         outer = self._exit
-        for region, label in [(first, if_true), (second, if_false)]:
-            if label != merge.label:
-                self._exit = merge
-                self._start(label)
-                self._region(region)
+        self._exit = merge
+        if not skips_first:
+            self._start(if_true)
+            self._code(first.code)
+        if not skips_second:
+            self._start(if_false)
+            self._code(second.code)
         self._exit = outer
         self._arrive(merge, construct.results)
 
-    def _fork(self, construct: Value, jump: Value, rest: int) -> int:
+    def _fork(self, construct: Value, jump: Value, rest: i64) -> i64:
         """`if (c) break;` is one branch, with no selection around it. Gives `rest`, its other target."""
         self._locate(construct)
         target = self._pass(self._target(jump.opcode), jump.operands)
         self._write_loop_merge()
-        targets = [target, rest] if jump is construct.regions[0].code[0] else [rest, target]
-        self.code.add(op.BranchConditional, [self._id(construct.operands[0]), *targets], construct.span)
+        if_true, if_false = (target, rest) if jump is construct.regions[0].code[0] else (rest, target)
+        self.code.put(op.BranchConditional, construct.span, self._id(construct.operands[0]), if_true, if_false)
         return rest
 
     def _switch(self, construct: Value) -> None:
@@ -267,20 +279,20 @@ class FunctionWriter:
         if _only(last) == ops.LEAVE and last.is_default and not is_fallen_into:
             self._pass(merge, last.code[0].operands)
             joins[-1] = merge
-        operands = [self._id(selector), 0]
+        operands: list[int] = [self._id(selector), 0]
         for case, join in zip(cases, joins, strict=True):
             if case.is_default:
                 operands[1] = join.label
             for bits in case.labels:
                 operands += [*literal_words(selector.type, bits), join.label]
-        self.code.add(op.SelectionMerge, [merge.label, construct.bits], construct.span)
+        self.code.put(op.SelectionMerge, construct.span, merge.label, construct.bits)
         self.code.add(op.Switch, operands, construct.span)
         outer_leave, outer_next = self._leave, self._next_case
         for index, join in enumerate(joins):
             if join is not merge:
                 self._leave, self._next_case = merge, joins[index + 1] if index + 1 < len(joins) else _NOWHERE
                 self._start(join.label)
-                self._region(cases[index])
+                self._code(cases[index].code)
         self._leave, self._next_case = outer_leave, outer_next
         self._arrive(merge, construct.results)
 
@@ -289,21 +301,21 @@ class FunctionWriter:
         body = construct.regions[0]
         header, target, merge = self._new_join(), self._new_join(), self._new_join()
         initial, before = self._ids(construct.operands), self._label
-        self.code.add(op.Branch, [header.label], construct.span)
+        self.code.put(op.Branch, construct.span, header.label)
         self._start(header.label)
         # The values from the back edge are filled in once they exist.
         holes: list[int] = []
         for parameter, first in zip(body.parameters, initial, strict=True):
             self._define(op.Phi, parameter, [first, before, 0, 0])
-            holes.append(self.words.size() - 2)
+            holes.append(self.code.size() - 2)
         self._loop_merge = [merge.label, target.label, *(body.control or [0])]
         outer_break, outer_continue = self._break, self._continue
         self._break, self._continue = merge, target
-        self._region(body)
+        self._code(body.code)
         self._break, self._continue = outer_break, outer_continue
         for hole, value in zip(holes, self._continuing(construct, header, target, merge), strict=True):
-            self.words.replace(hole, value)
-            self.words.replace(hole + 1, self._label)
+            self.code.replace(hole, value)
+            self.code.replace(hole + 1, self._label)
         self._arrive(merge, construct.results)
 
     def _continuing(self, loop: Value, header: _Join, target: _Join, merge: _Join) -> list[int]:
@@ -311,14 +323,14 @@ class FunctionWriter:
         carried, region = loop.regions[0].parameters, loop.regions[1]
         if not target.parents:
             self._start(target.label)
-            self.code.add(op.Branch, [header.label])
+            self.code.put(op.Branch, 0, header.label)
             return self._ids(carried)
         self._arrive(target, region.parameters)
         last = region.code[-1]
         negation = _final_negation(region)
         self._code(region.code if negation is None else [*region.code[:-2], last])
         if last.opcode == ops.REPEAT:
-            self.code.add(op.Branch, [header.label], last.span)
+            self.code.put(op.Branch, last.span, header.label)
             return self._ids(last.operands)
         self._pass(merge, last.operands[1 + len(carried) :])
         targets = [merge.label, header.label] if negation is None else [header.label, merge.label]

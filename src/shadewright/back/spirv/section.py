@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
-from librt.strings import BytesWriter, read_i64_le, write_i64_le
-from mypy_extensions import i64
+from librt.strings import BytesWriter, read_i64_le, write_i64_le, write_u32_le
+from mypy_extensions import i64, mypyc_attr, u8, u32
 
 from shadewright.ir.program import Program
-from shadewright.spirv.writer import MAX_INSTRUCTION_WORDS, WordWriter
+from shadewright.spirv.writer import MAX_INSTRUCTION_WORDS
+
+_ABSENT: Final = -1
+_ENDINGS: Final = [bytes(4 - used) for used in range(4)]
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Section:
     """It keeps each instruction's span, so that what is later found in the module can be shown in the source."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.words = WordWriter()
+        self.data = BytesWriter()
         self.spans = BytesWriter()
 
     def begin(self, opcode: i64, size: i64, span: i64) -> None:
@@ -25,26 +29,51 @@ class Section:
         if size > MAX_INSTRUCTION_WORDS:
             message = f"this needs an instruction of {size} words, and SPIR-V's limit is {MAX_INSTRUCTION_WORDS}"
             raise self.program.refusal(span, "limit", message)
-        self.words.word(size << 16 | opcode)
+        write_u32_le(self.data, u32(size << 16 | opcode))
         write_i64_le(self.spans, span)
 
-    def add(self, opcode: int, operands: list[int], span: int = 0) -> None:
+    def word(self, word: i64) -> None:
+        write_u32_le(self.data, u32(word))
+
+    def words(self, words: list[int]) -> None:
+        for word in words:
+            self.word(word)
+
+    def put(
+        self, opcode: i64, span: i64, first: i64, second: i64 = _ABSENT, third: i64 = _ABSENT, fourth: i64 = _ABSENT
+    ) -> None:
+        """An instruction of up to four operands, which needs no list."""
+        self.begin(opcode, 2 if second < 0 else 3 if third < 0 else 4 if fourth < 0 else 5, span)
+        data = self.data
+        write_u32_le(data, u32(first))
+        if second >= 0:
+            write_u32_le(data, u32(second))
+        if third >= 0:
+            write_u32_le(data, u32(third))
+        if fourth >= 0:
+            write_u32_le(data, u32(fourth))
+
+    def add(self, opcode: i64, operands: list[int], span: i64 = 0) -> None:
         self.begin(opcode, len(operands) + 1, span)
-        for operand in operands:
-            self.words.word(operand)
+        self.words(operands)
 
-    def add_with_text(self, opcode: int, before: list[int], text: str, after: list[int], span: int = 0) -> None:
+    def put_text(self, opcode: i64, span: i64, first: i64, second: i64, text: str, more: i64 = 0) -> None:
+        """The operands before the text may be -1 for none. The caller writes `more` words after it."""
         data = encoded(text)
-        self.begin(opcode, len(before) + len(data) // 4 + len(after) + 2, span)
-        for word in before:
-            self.words.word(word)
-        self.words.string(data)
-        for word in after:
-            self.words.word(word)
+        self.begin(opcode, 2 + i64(first >= 0) + i64(second >= 0) + (i64(len(data)) >> 2) + more, span)
+        if first >= 0:
+            self.word(first)
+        if second >= 0:
+            self.word(second)
+        self.data.write(data)
+        self.data.write(_ENDINGS[len(data) & 3])
 
-    def extend(self, other: Section) -> None:
-        self.words.extend(other.words)
-        self.spans.write(other.spans.getvalue())
+    def size(self) -> i64:
+        return len(self.data) >> 2
+
+    def replace(self, position: i64, word: i64) -> None:
+        for index in range(i64(4)):
+            self.data[4 * position + index] = u8(word >> 8 * index & 0xFF)
 
 
 def encoded(text: str) -> bytes:

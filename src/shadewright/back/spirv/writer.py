@@ -14,9 +14,8 @@ from shadewright.ir import ops
 from shadewright.ir.nodes import EntryPoint, Function, Value
 from shadewright.ir.program import Program
 from shadewright.spirv.capabilities import Declared
-from shadewright.spirv.module import Module
+from shadewright.spirv.module import MAGIC, Module
 from shadewright.spirv.reader import read_module, with_preamble
-from shadewright.spirv.writer import WordWriter
 
 # These work only on the StorageBuffer class, not on its older form.
 _NEED_STORAGE_CLASS: Final = {
@@ -43,44 +42,48 @@ class Written:
 def write_module(program: Program, version: int, names: bool = True) -> Written:
     """Leaves the program as it was."""
     buffer_blocks = version < SPIRV_1_3 and "SPV_KHR_storage_buffer_storage_class" not in program.extensions
-    body, bound, declared = _write(program, version, names, buffer_blocks)
+    body, spans, bound, declared = _write(program, version, names, buffer_blocks)
     if buffer_blocks and not _NEED_STORAGE_CLASS.isdisjoint(declared.capabilities):
-        body, bound, declared = _write(program, version, names, False)
-    head = Section(program)
+        body, spans, bound, declared = _write(program, version, names, False)
+    head = _header(program, version, bound)
     for capability in declared.capabilities:
-        head.add(op.Capability, [capability])
+        head.put(op.Capability, 0, capability)
     for extension in declared.extensions:
-        head.add_with_text(op.Extension, [], extension, [])
-    spans = body.spans.getvalue()
+        head.put_text(op.Extension, 0, -1, -1, extension)
     too_new = [(name, needed, span_at(spans, at.index)) for name, needed, at in declared.too_new]
-    head.extend(body)
-    module = with_preamble(declared.module, _with_header(head, version, bound))
-    return Written(module, head.spans.getvalue(), too_new)
+    module = with_preamble(declared.module, b"".join([head.data.getvalue(), *body]))
+    return Written(module, head.spans.getvalue() + spans, too_new)
 
 
-def _with_header(section: Section, version: int, bound: int) -> bytes:
-    header = WordWriter()
-    header.header(version, 0, bound)
-    return header.finish() + section.words.finish()
+def _header(program: Program, version: int, bound: int) -> Section:
+    header = Section(program)
+    header.words([MAGIC, version, 0, bound, 0])
+    return header
 
 
-def _write(program: Program, version: int, names: bool, buffer_blocks: bool) -> tuple[Section, int, Declared]:
+def _write(
+    program: Program, version: int, names: bool, buffer_blocks: bool
+) -> tuple[list[bytes], bytes, int, Declared]:
+    """The sections that follow the capabilities and extensions, their spans, the id bound, and what they need."""
     declarations = Declarations(program, names, buffer_blocks)
     try:
-        body = _sections(declarations, version)
+        sections = [section for section in _sections(declarations, version) if section.size()]
     finally:
         for value in declarations.numbered:
             value.id = 0
-    module = read_module(_with_header(body, version, declarations.bound))
-    return body, declarations.bound, Declared(module, program.capabilities, program.extensions)
+    body, spans = [each.data.getvalue() for each in sections], b"".join([each.spans.getvalue() for each in sections])
+    module = read_module(b"".join([_header(program, version, declarations.bound).data.getvalue(), *body]))
+    return body, spans, declarations.bound, Declared(module, program.capabilities, program.extensions)
 
 
-def _sections(declarations: Declarations, version: int) -> Section:
+def _sections(declarations: Declarations, version: int) -> list[Section]:
     program, functions = declarations.program, FunctionWriter(declarations)
     late = _after_functions(program)
     for value in program.constants + program.variables + program.annotations:
-        for early in [value] if value not in late else [each for each in value.operands if each not in late]:
-            declarations.value_id(early)
+        if not late or value not in late:
+            declarations.value_id(value)
+        else:
+            declarations.words_of([each for each in value.operands if each not in late])
     for has_body in [False, True]:
         for function in program.functions:
             if bool(function.body.code) == has_body:
@@ -91,11 +94,12 @@ def _sections(declarations: Declarations, version: int) -> Section:
     declarations.values = values
     with_modes: set[Function] = set()
     entries, modes, origins, processed = Section(program), Section(program), Section(program), Section(program)
-    entries.add(op.MemoryModel, [program.addressing, program.memory_model])
+    entries.put(op.MemoryModel, 0, program.addressing, program.memory_model)
     for entry in program.entry_points:
         id, span = declarations.function_id(entry.function), entry.function.span
         interface = [declarations.value_id(variable) for variable in _interface(entry, functions, version)]
-        entries.add_with_text(op.EntryPoint, [entry.model, id], entry.name, interface, span)
+        entries.put_text(op.EntryPoint, span, entry.model, id, entry.name, len(interface))
+        entries.words(interface)
         # Modes belong to the function, which entry points can share.
         is_first = entry.function not in with_modes
         with_modes.add(entry.function)
@@ -106,12 +110,8 @@ def _sections(declarations: Declarations, version: int) -> Section:
     for origin in program.origins:
         section = processed if origin.opcode == op.ModuleProcessed else origins
         section.add(origin.opcode, declarations.words_of(origin.operands))
-    body = declarations.imports
-    for section in [entries, modes, declarations.strings, origins, declarations.names, processed]:
-        body.extend(section)
-    for section in [declarations.annotations, declarations.values, functions.code]:
-        body.extend(section)
-    return body
+    debug = [declarations.strings, origins, declarations.names, processed]
+    return [declarations.imports, entries, modes, *debug, declarations.annotations, values, functions.code]
 
 
 def _after_functions(program: Program) -> dict[Value, None]:

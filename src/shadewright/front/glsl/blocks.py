@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import built_ins, layouts, scopes, specifiers, stage_arrays, variables
 from shadewright.front.glsl import keywords as k
 from shadewright.front.glsl import qualifiers as q
@@ -42,8 +44,9 @@ def block(parser: Parser, qualifier: Qualifier) -> None:
     if name.startswith("gl_") and built_ins.redeclare_block(parser, symbol, fields):
         return
     scopes.check_name(unit, name, span)
-    if type.fields or (name in unit.symbols and not is_referent):
-        scopes.redeclared(unit, name, span, unit.symbols[name].span)
+    earlier = unit.symbols.get(name)
+    if earlier is not None and (type.fields or not is_referent):
+        scopes.redeclared(unit, name, span, earlier.span)
     unit.block_spans[name] = span
     _define(unit, type, qualifier, fields)
     if "buffer_type" in qualifier.layout or ("descriptor_heap" in qualifier.layout and symbol.name):
@@ -81,7 +84,7 @@ def _define(unit: Unit, type: Type, qualifier: Qualifier, fields: list[Field]) -
         type.alignment, type.is_aligned = qualifier.get("buffer_reference_align"), True
 
 
-def _choose_packing(unit: Unit, qualifier: Qualifier, span: int) -> None:
+def _choose_packing(unit: Unit, qualifier: Qualifier, span: i64) -> None:
     storage, is_push = qualifier.storage, "push_constant" in qualifier.layout
     if storage == q.SHARED:
         unit.need(span, "a `shared` block", "GL_EXT_shared_memory_block")
@@ -99,14 +102,14 @@ def _choose_packing(unit: Unit, qualifier: Qualifier, span: int) -> None:
         unit.report(span, "glsl-layout", "only `uniform`, `buffer` and `shared` blocks have a packing")
 
 
-def new_block(unit: Unit, name: str, span: int) -> Type:
+def new_block(unit: Unit, name: str, span: i64) -> Type:
     type = Type(name, t.BLOCK)
     type.ir = unit.program.types.struct(name)
     type.span = type.ir.span = span
     return type
 
 
-def reference_type(unit: Unit, name: str, span: int) -> Type:
+def reference_type(unit: Unit, name: str, span: i64) -> Type:
     """Declares it, unless a forward declaration has."""
     symbol = unit.symbols.get(name)
     if symbol is None or not symbol.is_type or symbol.type.kind != t.REFERENCE:
@@ -116,7 +119,7 @@ def reference_type(unit: Unit, name: str, span: int) -> Type:
     return symbol.type
 
 
-def _new_reference(unit: Unit, name: str, span: int) -> Type:
+def _new_reference(unit: Unit, name: str, span: i64) -> Type:
     block = new_block(unit, name, span)
     block.alignment, unit.program.addressing = _REFERENCE_ALIGNMENT, AddressingModel.PhysicalStorageBuffer64
     return Type(name, t.REFERENCE, block)
@@ -195,6 +198,6 @@ def declare(unit: Unit, symbol: Symbol) -> None:
             member.block, member.member = symbol, index
     for each in names:
         if is_built_in:
-            unit.symbols.setdefault(each.name, each)
+            unit.symbols.put(each.name, unit.symbols.get(each.name) or each)
         else:
             scopes.declare(unit, each)

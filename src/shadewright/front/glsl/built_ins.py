@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import (
     blocks,
     declarations,
@@ -46,7 +48,7 @@ def replacement(name: str) -> str | None:
     return f"GLSL for Vulkan has `{_REPLACEMENTS[name]}` instead" if name in _REPLACEMENTS else None
 
 
-def operand(unit: Unit, name: str, span: int) -> Operand | None:
+def operand(unit: Unit, name: str, span: i64) -> Operand | None:
     """For a name that is not in scope."""
     if name == "gl_WorkGroupSize" and unit.stage & stages.WORKGROUPS:
         return Operand(t.vector(t.UINT, 3), workgroup_size(unit), span, q.HIGH)
@@ -73,10 +75,11 @@ def workgroup_size(unit: Unit) -> Value:
     return size
 
 
-def _find(unit: Unit, name: str, span: int) -> Symbol | None:
-    row = None if name in unit.symbols else library.variable(unit, name) or _old_output(unit, name)
+def _find(unit: Unit, name: str, span: i64) -> Symbol | None:
+    known = unit.symbols.get(name)
+    row = None if known is not None else library.variable(unit, name) or _old_output(unit, name)
     if row is None:
-        return unit.symbols.get(name)
+        return known
     symbol, block = Symbol(row.name, row.type, row.qualifier.copy(), span), row.type.innermost()
     symbol.built_in = row
     if block.kind != t.BLOCK:
@@ -86,12 +89,9 @@ def _find(unit: Unit, name: str, span: int) -> Symbol | None:
                 symbol.pointer = other.pointer
         if symbol.pointer is None:
             variables.define(unit, symbol)
-        unit.symbols[name] = symbol
+        unit.symbols.put(name, symbol)
     elif (row.qualifier.storage, block.name) not in unit.block_names:
-        is_wanted = [not unit.requested.isdisjoint(each.extensions.split()) for each in block.fields]
-        kept = [
-            each for at, each in enumerate(block.fields) if is_wanted[at] or not each.extensions or each.name == name
-        ]
+        kept = [each for each in block.fields if each.name == name or unit.is_requested(each.extensions)]
         _declare_block(unit, symbol, block.name, [_copy(each, span) for each in kept])
     return unit.symbols.get(name)
 
@@ -105,7 +105,7 @@ def _old_output(unit: Unit, name: str) -> Field | None:
     return Field(name, color if name == "gl_FragColor" else unit.types.array(color, 0), qualifier)
 
 
-def _copy(row: Field, span: int) -> Field:
+def _copy(row: Field, span: i64) -> Field:
     return Field(row.name, row.type, row.qualifier.copy(), span, row.extensions)
 
 
@@ -193,12 +193,13 @@ def redeclare_block(parser: Parser, symbol: Symbol, given: list[Field]) -> bool:
     return True
 
 
-def requalify(unit: Unit, qualifier: Qualifier, name: str, span: int) -> None:
+def requalify(unit: Unit, qualifier: Qualifier, name: str, span: i64) -> None:
     """For `invariant name;`, `precise name;` and `layout(constant_id = 1) gl_MaxImageUnits;`."""
     symbol = _find(unit, name, span)
     constant = None if symbol is not None else operand(unit, name, span)
     if constant is not None and list(qualifier.layout) == ["constant_id"]:
-        unit.symbols[name] = symbol = Symbol(name, constant.type, qualifier, span)
+        symbol = Symbol(name, constant.type, qualifier, span)
+        unit.symbols.put(name, symbol)
         symbol.value = declarations.specialization_constant(unit, symbol, load(unit, constant))
     elif constant is not None:
         unit.report(span, "glsl-qualifier", "a built-in constant takes no qualifier but `constant_id`")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import intrinsics, library
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -22,7 +24,7 @@ _KEPT_BY_PARAMETERS: Final = {
 }  # fmt: skip
 
 
-def call(unit: Unit, name: str, overloads: list[Overload], arguments: list[Operand], span: int) -> Operand:
+def call(unit: Unit, name: str, overloads: list[Overload], arguments: list[Operand], span: i64) -> Operand:
     """Of a name that the shader has declared as a function."""
     for overload in overloads:
         if _is_exact(overload.parameters, arguments):
@@ -71,12 +73,15 @@ def _is_better(ranks: list[int], others: list[int]) -> bool:
     return ranks != others and all(ranks[index] <= others[index] for index in range(len(ranks)))
 
 
-def refer(unit: Unit, overload: Overload, span: int) -> None:
+def refer(unit: Unit, overload: Overload, span: i64) -> None:
     """Notes that the current function, or a global initializer, needs `overload`."""
-    (unit.startup_callees if unit.function is None else unit.function.callees).setdefault(overload, span)
+    if unit.function is None:
+        unit.startup_callees.setdefault(overload, span)
+    else:
+        unit.function.add_callee(overload, span)
 
 
-def _emit(unit: Unit, overload: Overload, arguments: list[Operand], span: int) -> Operand:
+def _emit(unit: Unit, overload: Overload, arguments: list[Operand], span: i64) -> Operand:
     unit.effects += 1
     if overload.instruction >= 0:
         return intrinsics.call(unit, overload, arguments, span)

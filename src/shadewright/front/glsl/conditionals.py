@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.base.source import join_spans
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -90,7 +92,7 @@ def _is_always_there(access: Value) -> bool:
     return storage in (StorageClass.Function, StorageClass.Private, StorageClass.Input, StorageClass.PushConstant)
 
 
-def short_circuit(unit: Unit, kind: int, left: Operand, right: Aside, at: int) -> Operand:
+def short_circuit(unit: Unit, kind: i64, left: Operand, right: Aside, at: i64) -> Operand:
     """`left` has been loaded."""
     builder = unit.builder
     if left.type is not t.BOOL or right.operand.type is not t.BOOL or right.is_harmless():

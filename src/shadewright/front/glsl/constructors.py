@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import references
 from shadewright.front.glsl import types as t
@@ -15,7 +17,7 @@ from shadewright.grammar import op
 from shadewright.ir.nodes import Value
 
 
-def construct(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Operand:
+def construct(unit: Unit, type: Type, arguments: list[Operand], span: i64) -> Operand:
     precision = flags = 0
     contains = type.contains
     for argument in arguments:
@@ -52,7 +54,7 @@ def construct(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Op
     return result
 
 
-def _numeric(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Value | None:
+def _numeric(unit: Unit, type: Type, arguments: list[Operand], span: i64) -> Value | None:
     source, result, value = arguments[0].type, unit.ir(type), load(unit, arguments[0])
     if len(arguments) == 1:
         if source.kind == t.SCALAR and type.kind != t.MATRIX:
@@ -128,7 +130,7 @@ def _resized_matrix(unit: Unit, type: Type, source: Type, value: Value) -> Value
     return compose(unit, unit.ir(type), columns)
 
 
-def _reused(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Value | None:
+def _reused(unit: Unit, type: Type, arguments: list[Operand], span: i64) -> Value | None:
     """For cooperative matrices, and vectors that a specialization constant sizes."""
     source, value = arguments[0].type, load(unit, arguments[0])
     if len(arguments) == 1 and source.family == type.family == "coopmat" and source.operands[:3] == type.operands[:3]:
@@ -147,7 +149,7 @@ def _reused(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Valu
     return None
 
 
-def aggregate(unit: Unit, type: Type, parts: list[Operand], span: int) -> Operand:
+def aggregate(unit: Unit, type: Type, parts: list[Operand], span: i64) -> Operand:
     """From one operand for each member, element, column or component. Unsized arrays take their size from them."""
     if type.kind == t.ARRAY and type.contains & t.HAS_UNSIZED:
         type = unit.types.array(sized_like(unit, type.element, parts[0].type), type.count or len(parts), type.length)
@@ -180,7 +182,7 @@ def sized_like(unit: Unit, type: Type, model: Type) -> Type:
     return unit.types.array(sized_like(unit, type.element, model.element), sized.count, sized.length)
 
 
-def _combined(unit: Unit, type: Type, arguments: list[Operand], span: int) -> Operand:
+def _combined(unit: Unit, type: Type, arguments: list[Operand], span: i64) -> Operand:
     texture = arguments[0].type
     shape = type.base, type.dim, type.arrayed, type.multisampled
     fits = texture.kind == t.TEXTURE and shape == (texture.base, texture.dim, texture.arrayed, texture.multisampled)

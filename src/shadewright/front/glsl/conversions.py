@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from shadewright.base.target import SPIRV_1_4
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -38,7 +40,7 @@ def convert(unit: Unit, operand: Operand, type: Type) -> Operand:
     return result
 
 
-def need_arithmetic(unit: Unit, type: Type, span: int) -> None:
+def need_arithmetic(unit: Unit, type: Type, span: i64) -> None:
     """For a type that has one of the `Unit.storage_only` bits."""
     lacking = type.contains & unit.storage_only
     name = "float16" if lacking & t.HAS_FLOAT16 else "int16" if lacking & t.HAS_INT16 else "int8"

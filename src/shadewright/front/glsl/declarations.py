@@ -20,6 +20,7 @@ from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.constructors import sized_like
 from shadewright.front.glsl.conversions import coerce, need_arithmetic
+from shadewright.front.glsl.memory import load
 from shadewright.front.glsl.operands import Symbol
 from shadewright.front.glsl.operators import refuse_copy
 from shadewright.front.glsl.parser import Malformed, Parser
@@ -39,7 +40,7 @@ def starts_declaration(parser: Parser) -> bool:
     """At the start of a statement."""
     if parser.kind != tk.IDENTIFIER:
         return False
-    symbol, next = parser.unit.symbols.get(parser.text()), parser.peek()
+    symbol, next = parser.symbol(), parser.peek()
     if symbol is not None and not symbol.is_type:
         return False
     keyword = parser.keyword()
@@ -132,7 +133,7 @@ def declarator(parser: Parser, qualifier: Qualifier, base: Type, is_condition: b
             raise
         type = symbol.type = sized_like(unit, type, operand.type)
         operand.span = operand.span if operand.span >> 27 == at >> 27 else at
-        value = coerce(unit, operand, type, f"`{name}`")
+        value = load(unit, operand) if operand.type is type else coerce(unit, operand, type, f"`{name}`")
         if type.contains & t.HAS_SPECIALIZED_SIZE and value.opcode not in (op.ConstantNull, op.Undef):
             refuse_copy(unit, type, at)
         elif unit.effects != effects and value.is_global and qualifier.flags & q.CONST:

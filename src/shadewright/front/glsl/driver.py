@@ -32,7 +32,7 @@ class Options:
 
 def compile_glsl(source: Preprocessed, options: Options) -> tuple[Program | None, list[Diagnostic]]:
     """Never raises. There is no program if there is an error."""
-    unit = Unit(source.sources, options.stage, source.version, source.profile == "es", options.spirv)
+    unit = Unit(source, options.stage, source.version, source.profile == "es", options.spirv)
     unit.errors = sum([each.severity == ERROR for each in source.diagnostics])
     room = make_room()
     try:
@@ -43,6 +43,8 @@ def compile_glsl(source: Preprocessed, options: Options) -> tuple[Program | None
         unit.diagnostics += [each for each in error.report.diagnostics if each not in unit.diagnostics]
     finally:
         give_back(room)
+    if not unit.diagnostics:
+        return None if unit.errors else unit.program, source.diagnostics
     distinct = {(each.file, each.line, each.column, each.message): each for each in unit.diagnostics}
     return None if unit.errors else unit.program, source.diagnostics + [source.trace(one) for one in distinct.values()]
 
@@ -50,7 +52,7 @@ def compile_glsl(source: Preprocessed, options: Options) -> tuple[Program | None
 def survey_glsl(source: Preprocessed, stage: int) -> Unit:
     """For an editor: its `declared` has every name that could be understood, whatever is wrong around it."""
     version = source.version if source.version_span else _DESKTOP_VERSIONS[-1]
-    unit = Unit(source.sources, stage, version, source.profile == "es", 0)
+    unit = Unit(source, stage, version, source.profile == "es", 0)
     unit.declared = []
     try:
         _compile(unit, source, Options(stage, 0))
@@ -62,7 +64,9 @@ def survey_glsl(source: Preprocessed, stage: int) -> Unit:
 def _check_version(unit: Unit, source: Preprocessed) -> bool:
     span = source.version_span
     if not span:
-        unit.report(source.spans[0], "glsl-version", "the shader has no `#version`", "start it with `#version 460`")
+        unit.report(
+            source.tokens.span(0), "glsl-version", "the shader has no `#version`", "start it with `#version 460`"
+        )
     elif unit.version not in (_ES_VERSIONS if unit.es else _DESKTOP_VERSIONS) or source.profile == "compatibility":
         message = f"GLSL for Vulkan has no version {unit.version} {source.profile}".rstrip()
         unit.report(span, "glsl-version", message, "it has 140 to 460 (core), 310 es and 320 es")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.base.source import join_spans
 from shadewright.front.glsl import built_ins, calls, library, literals, operators, selectors, specifiers
 from shadewright.front.glsl import keywords as k
@@ -23,11 +25,13 @@ from shadewright.grammar import op
 _LOOSEST: Final = 1
 _MOST_ARGUMENTS: Final = 256
 ADDITIVE: Final = 10
+_NONE_WAITING: Final[list[tuple[Operand, i64, i64]]] = []
 
 
 def expression(parser: Parser) -> Operand:
     operand = assignment(parser)
-    while parser.accept(tk.COMMA):
+    while parser.kind == tk.COMMA:
+        parser.advance()
         start, operand = operand.span, assignment(parser)
         parser.unit.effects += 1
         if parser.kind != tk.COMMA and not operand.type.contains & t.OPAQUE:
@@ -42,20 +46,25 @@ def assignment(parser: Parser) -> Operand:
     return _assignments(parser, operand) if tk.ASSIGN <= parser.kind <= tk.OR_ASSIGN else operand
 
 
-def _assignments(parser: Parser, operand: Operand) -> Operand:
-    targets: list[Operand] = []
-    positions: list[int] = []
-    while tk.ASSIGN <= parser.kind <= tk.OR_ASSIGN:
-        targets.append(operand)
-        positions.append(parser.at)
+def _assignments(parser: Parser, target: Operand) -> Operand:
+    """At an assignment operator. They group from the right."""
+    kind, at = parser.kind, parser.span()
+    waiting = _NONE_WAITING
+    while True:
         parser.advance()
-        operand = binary(parser, _LOOSEST)
+        source = binary(parser, _LOOSEST)
+        if not tk.ASSIGN <= parser.kind <= tk.OR_ASSIGN:
+            break
+        waiting = waiting or []
+        waiting.append((target, kind, at))
+        target, kind, at = source, parser.kind, parser.span()
     if parser.kind == tk.QUESTION:
-        operand = _conditional(parser, operand)
-    while targets:
-        at = positions.pop()
-        operand = operators.assign(parser.unit, parser.kinds[at], targets.pop(), operand, parser.spans[at])
-    return operand
+        source = _conditional(parser, source)
+    while True:
+        source = operators.assign(parser.unit, kind, target, source, at)
+        if not waiting:
+            return source
+        target, kind, at = waiting.pop()
 
 
 def _conditional(parser: Parser, operand: Operand) -> Operand:
@@ -72,7 +81,7 @@ def _conditional(parser: Parser, operand: Operand) -> Operand:
         parser.expect(tk.COLON)
         aside = Aside(unit)
         operand = binary(parser, _LOOSEST)
-    choices.append(aside.end(_assignments(parser, operand)))
+    choices.append(aside.end(_assignments(parser, operand) if tk.ASSIGN <= parser.kind <= tk.OR_ASSIGN else operand))
     parser.depth -= 1
     return choose(unit, conditions, choices)
 
@@ -86,12 +95,12 @@ def boolean(unit: Unit, operand: Operand) -> Operand:
     return unit.error(operand.span, "type-mismatch", f"a condition is a `bool`, but this is `{type}`", remedy)
 
 
-def binary(parser: Parser, loosest: int) -> Operand:
+def binary(parser: Parser, loosest: i64) -> Operand:
     """Takes the operators whose precedence is at least `loosest`."""
     unit, left = parser.unit, _unary(parser)
     while True:
         kind = parser.kind
-        precedence = tk.PRECEDENCE[kind]
+        precedence: i64 = tk.PRECEDENCE[kind]
         if precedence < loosest:
             return left
         at = parser.span()
@@ -148,7 +157,7 @@ def _unary(parser: Parser) -> Operand:
             return operand
 
 
-def _enclosed(parser: Parser, closer: int) -> Operand:
+def _enclosed(parser: Parser, closer: i64) -> Operand:
     parser.advance()
     parser.descend()
     operand = expression(parser)
@@ -159,7 +168,7 @@ def _enclosed(parser: Parser, closer: int) -> Operand:
 
 def _parenthesized(parser: Parser) -> Operand:
     start, position = parser.span(), parser.at
-    if "GL_NV_explicit_typecast" in parser.unit.extensions:
+    if parser.has_casts:
         parser.advance()
         if specifiers.starts_type(parser):
             parser.descend()
@@ -175,28 +184,27 @@ def _parenthesized(parser: Parser) -> Operand:
 
 
 def _number(parser: Parser) -> Operand:
-    text, span = parser.text(), parser.span()
-    parser.advance()
-    known = parser.numbers.get(text)
+    index, span = parser.index(), parser.span()
+    known = parser.numbers[index]
     if known is None:
-        errors, known = parser.unit.errors, literals.number(parser.unit, text, span)
+        errors, known = parser.unit.errors, literals.number(parser.unit, parser.text(), span)
         if parser.unit.errors == errors:
-            parser.numbers[text] = known
+            parser.numbers[index] = known
+    parser.advance()
     return Operand(known.type, known.value, span)
 
 
 def _named(parser: Parser) -> Operand:
-    unit, name, span = parser.unit, parser.text(), parser.span()
-    symbol = unit.symbols.get(name)
+    unit, symbol, span = parser.unit, parser.symbol(), parser.span()
     if symbol is not None and not symbol.is_type:
         parser.advance()
         if parser.kind == tk.OPEN:
-            return _call(parser, name, symbol, span)
+            return _call(parser, symbol.name, symbol, span)
         if symbol.overloads is None:
             return selectors.variable(unit, symbol, span)
         calls.refer(unit, symbol.overloads[0], span)
         return Operand(t.FUNCTION, unit.program.function_operand(symbol.overloads[0].function), span)
-    keyword = parser.keyword()
+    keyword, name = parser.keyword(), parser.text()
     if symbol is not None or k.TYPE <= keyword.kind <= k.SPIRV_TYPE:
         type = specifiers.type_specifier(parser)
         return construct(unit, type, _arguments(parser, ""), parser.since(span))
@@ -228,7 +236,7 @@ def _nonuniform(unit: Unit, operand: Operand) -> Operand:
     return result
 
 
-def undeclared(unit: Unit, name: str, span: int) -> Operand:
+def undeclared(unit: Unit, name: str, span: i64) -> Operand:
     """It is reported once."""
     keyword = KEYWORDS.get(name)
     if name in unit.undeclared and unit.errors:
@@ -236,7 +244,7 @@ def undeclared(unit: Unit, name: str, span: int) -> Operand:
     unit.undeclared.add(name)
     if keyword is not None and not unit.need(span, f"`{name}`", keyword.extensions, keyword.desktop, keyword.es):
         return unit.faulty(span)
-    remedy = built_ins.replacement(name) or library.suggestion(unit, name, [*unit.symbols, *KEYWORDS])
+    remedy = built_ins.replacement(name) or library.suggestion(unit, name, [*unit.symbols.names(), *KEYWORDS])
     return unit.error(span, "glsl-undeclared", f"`{name}` is not declared", remedy)
 
 
@@ -245,7 +253,7 @@ def _arguments(parser: Parser, name: str) -> list[Operand]:
     unit, code = parser.unit, parser.unit.builder.code
     arguments: list[Operand] = []
     parser.expect(tk.OPEN)
-    if parser.text() == "void" and parser.peek() == tk.CLOSE:
+    if parser.peek() == tk.CLOSE and parser.text() == "void":
         parser.advance()
     if parser.accept(tk.CLOSE):
         return arguments
@@ -266,7 +274,7 @@ def _arguments(parser: Parser, name: str) -> list[Operand]:
     return arguments
 
 
-def _call(parser: Parser, name: str, symbol: Symbol | None, start: int) -> Operand:
+def _call(parser: Parser, name: str, symbol: Symbol | None, start: i64) -> Operand:
     unit, arguments = parser.unit, _arguments(parser, name)
     span = unit.builder.span = parser.since(start)
     for argument in arguments:

@@ -38,7 +38,8 @@ def catch_up(parser: Parser) -> None:
         parser.directives += 1
     unit.answers.clear()
     is_last = parser.directives == len(directives)
-    parser.next_directive = len(parser.kinds) if is_last else directives[parser.directives].position
+    parser.next_directive = parser.count if is_last else directives[parser.directives].position
+    parser.has_casts = "GL_NV_explicit_typecast" in unit.extensions
     unit.conversions = _conversions(unit)
     unit.storage_only = 0 if unit.has(FLOAT16_ARITHMETIC) else t.HAS_FLOAT16
     unit.storage_only |= 0 if unit.has(INT16_ARITHMETIC) else t.HAS_INT16

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import attributes, declarations, library, scopes, specifiers, statements, variables
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -12,7 +14,7 @@ from shadewright.front.glsl.calls import parameter_type
 from shadewright.front.glsl.conversions import need_arithmetic
 from shadewright.front.glsl.memory import report_unset
 from shadewright.front.glsl.operands import Overload, Symbol, WrittenParameter
-from shadewright.front.glsl.parser import Parser
+from shadewright.front.glsl.parser import Malformed, Parser
 from shadewright.front.glsl.precision import with_precision
 from shadewright.front.glsl.preprocessor import tokens as tk
 from shadewright.front.glsl.qualifiers import UNQUALIFIED
@@ -27,17 +29,24 @@ _PARAMETER_FLAGS: Final = q.CONST | q.PRECISE | q.NONUNIFORM | q.MEMORY | q.BY_R
 _MOST_PARAMETERS: Final = 255
 # After this many parameters have turned out to be written, all are taken to be.
 _MOST_RESTARTS: Final = 2
+# What a shader without errors has, and what is never changed.
+_NO_NAMES: Final[set[str]] = set()
+_NO_LINES: Final[set[tuple[int, int]]] = set()
 
 
 def function(parser: Parser, result: Field, marks: list[Attribute]) -> None:
     """After its result's type."""
     unit, span, name = parser.unit, parser.span(), parser.name("the function's name")
-    unit.undeclared.add(name)
     _check_result(unit, result, name, span)
-    parameters = _parameters(parser)
+    try:
+        parameters = _parameters(parser)
+    except Malformed:
+        unit.undeclared.add(name)
+        raise
     overload = _overload(unit, name, result, parameters, span)
-    unit.undeclared.discard(name)
-    attributes.apply_to_function(unit, overload.function, marks + attributes.parse(parser))
+    later_marks = attributes.parse(parser)
+    attributes.apply_to_function(unit, overload.function, marks)
+    attributes.apply_to_function(unit, overload.function, later_marks)
     if parser.accept(tk.SEMICOLON):
         return
     if parser.kind != tk.OPEN_BRACE:
@@ -51,7 +60,7 @@ def function(parser: Parser, result: Field, marks: list[Attribute]) -> None:
     _define(parser, overload)
 
 
-def _check_result(unit: Unit, result: Field, name: str, span: int) -> None:
+def _check_result(unit: Unit, result: Field, name: str, span: i64) -> None:
     qualifier, type = result.qualifier, result.type
     allowed = q.PRECISE | q.NONUNIFORM | (q.MEMORY if type.kind == t.REFERENCE else 0)
     if qualifier.storage or qualifier.flags & ~allowed or qualifier.layout:
@@ -99,7 +108,7 @@ def _check_parameter(unit: Unit, parameter: Field) -> None:
         need_arithmetic(unit, type, span)
 
 
-def _overload(unit: Unit, name: str, result: Field, parameters: list[Field], span: int) -> Overload:
+def _overload(unit: Unit, name: str, result: Field, parameters: list[Field], span: i64) -> Overload:
     """The earlier one with these parameters, or a new one. Functions are global, wherever their prototypes are."""
     symbol = unit.symbols.get(name)
     if symbol is None or symbol.overloads is None:
@@ -107,9 +116,8 @@ def _overload(unit: Unit, name: str, result: Field, parameters: list[Field], spa
         scopes.declare(unit, symbol)
         unit.level = level
     overloads = symbol.overloads = symbol.overloads or []
-    types = [parameter.type for parameter in parameters]
     for overload in overloads:
-        if [parameter.type for parameter in overload.parameters] == types and t.ERROR not in types:
+        if _have_same_types(overload.parameters, parameters):
             if overload.result.type is not result.type or _directions(overload.parameters) != _directions(parameters):
                 message = f"`{name}` has been declared with these parameter types, but another result or qualifiers"
                 error = unit.report(span, "glsl-redeclaration", message)
@@ -130,15 +138,25 @@ def _overload(unit: Unit, name: str, result: Field, parameters: list[Field], spa
     return overload
 
 
+def _have_same_types(these: list[Field], those: list[Field]) -> bool:
+    if len(these) != len(those):
+        return False
+    for index in range(len(these)):
+        if these[index].type is not those[index].type or these[index].type is t.ERROR:
+            return False
+    return True
+
+
 def _directions(parameters: list[Field]) -> list[int]:
     return [parameter.qualifier.storage or q.IN for parameter in parameters]
 
 
 def _define(parser: Parser, overload: Overload) -> None:
     """Most parameters are never written, and need no variable. If one is, the body is compiled again."""
-    unit, start, directives, extensions = parser.unit, parser.at, parser.directives, parser.unit.extensions.copy()
-    diagnostics, errors, undeclared = len(unit.diagnostics), unit.errors, unit.undeclared.copy()
-    written, faulty_lines = list[str](), unit.faulty_lines.copy()
+    unit, start, directives = parser.unit, parser.at, parser.directives
+    diagnostics, errors, written = len(unit.diagnostics), unit.errors, list[str]()
+    extensions = unit.extensions.copy() if parser.next_directive < parser.count else unit.extensions
+    undeclared, faulty_lines = (unit.undeclared.copy(), unit.faulty_lines.copy()) if errors else (_NO_NAMES, _NO_LINES)
     unit.function = overload
     while True:
         try:
@@ -159,9 +177,12 @@ def _define(parser: Parser, overload: Overload) -> None:
 
 def _body(parser: Parser, overload: Overload, written: list[str]) -> None:
     unit, function = parser.unit, overload.function
-    function.body, function.variables = Region(), []
+    if function.body.code or function.body.parameters or function.variables:
+        function.body, function.variables = Region(), []
     builder = unit.builder = Builder(unit.program, function)
-    unit.has_returned, unit.doubtful_reads = False, {}
+    unit.has_returned = False
+    if unit.doubtful_reads:
+        unit.doubtful_reads = {}
     for parameter in overload.parameters:
         builder.span = parameter.span
         builder.parameter(parameter_type(unit, parameter), parameter.name)

@@ -83,8 +83,9 @@ def _number(parser: Parser) -> int:
 def _string(parser: Parser) -> str:
     if parser.kind != tk.STRING:
         raise parser.expected("a string")
+    text = parser.text()
     parser.advance()
-    return parser.texts[parser.at - 1][1:-1]
+    return text[1:-1]
 
 
 def _requirements(parser: Parser) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import stages
 from shadewright.front.glsl.types import ERROR, Type
 
@@ -49,7 +51,7 @@ DEFAULTS: Final = 8
 class Keyword:
     """Before the versions `desktop` and `es`, and without one of `extensions`, it is an ordinary name."""
 
-    def __init__(self, kind: int, value: int = 0, extensions: str = "", desktop: int = 0, es: int = 0) -> None:
+    def __init__(self, kind: i64, value: int = 0, extensions: str = "", desktop: int = 0, es: int = 0) -> None:
         self.kind = kind
         self.value = value
         self.extensions = extensions

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.base.suggest import did_you_mean
 from shadewright.front.glsl import expressions, stage_arrays, stages
 from shadewright.front.glsl import keywords as k
@@ -51,7 +53,7 @@ def parse(parser: Parser, qualifier: Qualifier) -> None:
     parser.expect(tk.CLOSE)
 
 
-def _set(unit: Unit, qualifier: Qualifier, name: str, row: LayoutName, value: int, span: int) -> None:
+def _set(unit: Unit, qualifier: Qualifier, name: str, row: LayoutName, value: int, span: i64) -> None:
     if not unit.since(row.desktop, row.es):
         unit.need(span, f"`{name}`", row.extensions, row.desktop, row.es)
     if not row.stages & unit.stage:
@@ -82,7 +84,7 @@ def inherit(qualifier: Qualifier, outer: Qualifier, names: tuple[str, ...]) -> N
                 qualifier.set(name, outer.layout[name])
 
 
-def check(unit: Unit, qualifier: Qualifier, storage: int, site: int, span: int) -> None:
+def check(unit: Unit, qualifier: Qualifier, storage: i64, site: int, span: i64) -> None:
     for name, value in qualifier.layout.items():
         row = _LAYOUTS[name]
         if name == "set" and site == k.DEFAULTS:
@@ -116,7 +118,7 @@ def set_defaults(unit: Unit, qualifier: Qualifier) -> None:
         state(unit, f"xfb_stride {max(defaults.get('xfb_buffer'), 0)}", qualifier.get("xfb_stride"), span)
 
 
-def _describe_shader(unit: Unit, name: str, group: str, value: int, storage: int, span: int) -> None:
+def _describe_shader(unit: Unit, name: str, group: str, value: int, storage: i64, span: i64) -> None:
     if group == "primitive":
         primitive = PRIMITIVES.get((unit.stage, storage, name))
         side = "input" if storage == q.IN else "output"
@@ -134,7 +136,7 @@ def _describe_shader(unit: Unit, name: str, group: str, value: int, storage: int
     stage_arrays.size_all(unit, span)
 
 
-def state(unit: Unit, name: str, value: int, span: int) -> None:
+def state(unit: Unit, name: str, value: int, span: i64) -> None:
     """Something about the whole shader, which may be repeated but not changed."""
     if unit.layout.setdefault(name, value) != value:
         error = unit.report(span, "glsl-layout", f"the shader's {name} has already been set to something else")

@@ -10,15 +10,16 @@ from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.decorations import decorate_all
 from shadewright.front.glsl.locations import check_bindings, check_locations
-from shadewright.front.glsl.operands import Overload
+from shadewright.front.glsl.operands import UNSEEN, Overload
 from shadewright.front.glsl.packing import fill_block
 from shadewright.front.glsl.preprocessor.result import Preprocessed
 from shadewright.front.glsl.types import Type
 from shadewright.front.glsl.unit import VARIABLY_INDEXED, Unit
 from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, ExecutionMode, MemoryAccess, MemoryModel, Scope, StorageClass
-from shadewright.ir.nodes import Value
+from shadewright.ir.nodes import Function, Value
 
+_FINISHED: Final = -2
 _SHARED_STORAGE: Final = (
     StorageClass.Uniform,
     StorageClass.Workgroup,
@@ -38,7 +39,7 @@ def link(unit: Unit, source: Preprocessed, automatic_bindings: bool, automatic_l
     check_bindings(unit, automatic_bindings)
     check_locations(unit, automatic_locations)
     if not unit.errors:
-        _link_functions(unit, source.spans[len(source.spans) - 1])
+        _link_functions(unit, source.tokens.span(source.tokens.size - 1))
     if not unit.errors:
         _read_pragmas(unit, source)
         modes.describe_stage(unit)
@@ -92,37 +93,37 @@ def _link_functions(unit: Unit, end: int) -> None:
         unit.report(end, "no-entry-point", "the shader has no function `main`", "define `void main() { ... }`")
         return
     main, function, startup = mains[0], mains[0].function, unit.startup.function
-    main.callees.update(unit.startup_callees)
-    function.body.code[:0] = startup.body.code
-    function.variables += startup.variables
-    finished: dict[Overload, bool] = {}
-    unit.program.functions = [each.function for each in _callees_first(unit, main, finished, True)]
+    for callee, span in unit.startup_callees.items():
+        main.add_callee(callee, span)
+    if startup.body.code or startup.variables:
+        function.body.code[:0] = startup.body.code
+        function.variables += startup.variables
+    unit.program.functions = _callees_first(unit, main, True)
     for overload in unit.overloads:
-        if overload not in finished:
-            _callees_first(unit, overload, finished, False)
+        if overload.callees and overload.visit == UNSEEN:
+            _callees_first(unit, overload, False)
     unit.entry.function = function
     unit.program.entry_points.append(unit.entry)
 
 
-def _callees_first(unit: Unit, root: Overload, finished: dict[Overload, bool], is_needed: bool) -> list[Overload]:
-    order: list[Overload] = []
-    path, pending = [root], [list(root.callees)[::-1]]
-    finished[root] = False
+def _callees_first(unit: Unit, root: Overload, is_needed: bool) -> list[Function]:
+    """An overload's `visit` is how many of its callees have been looked at."""
+    order: list[Function] = []
+    path, root.visit = [root], 0
     while path:
-        if not pending[-1]:
-            pending.pop()
-            order.append(path.pop())
-            finished[order[-1]] = True
+        caller = path[-1]
+        if caller.visit == len(caller.callees):
+            order.append(path.pop().function)
+            caller.visit = _FINISHED
             continue
-        callee = pending[-1].pop()
-        span = path[-1].callees[callee]
-        if callee not in finished:
+        callee, span = caller.callees[caller.visit], caller.call_spans[caller.visit]
+        caller.visit += 1
+        if callee.visit == UNSEEN:
             if is_needed and not callee.is_defined:
                 unit.report(span, "glsl-call", f"`{callee}` is declared, but never defined")
-            finished[callee] = False
+            callee.visit = 0
             path.append(callee)
-            pending.append(list(callee.callees)[::-1])
-        elif not finished[callee]:
+        elif callee.visit != _FINISHED:
             cycle = " -> ".join([each.name for each in [*path[path.index(callee) :][:8], callee]])
             unit.report(span, "glsl-call", f"GLSL has no recursion, but `{callee.name}` calls itself: {cycle}")
     return order

@@ -6,6 +6,8 @@ import math
 import re
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.keyword_tables import FLOAT16_ARITHMETIC, FLOAT64, INT16_ARITHMETIC, INT64, explicit
 from shadewright.front.glsl.operands import Operand
@@ -19,9 +21,10 @@ _ESCAPES: Final = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "
 _LONGEST: Final = 1024
 
 
-def number(unit: Unit, text: str, span: int) -> Operand:
-    if len(text) == 1:
-        return Operand(t.INT, unit.program.scalar(I32, ord(text) - ord("0")), span)
+def number(unit: Unit, text: str, span: i64) -> Operand:
+    small = _small_decimal(text)
+    if small >= 0:
+        return Operand(t.INT, unit.program.scalar(I32, small), span)
     lower = text.lower()
     is_hexadecimal = lower.startswith("0x")
     is_float = "p" in lower if is_hexadecimal else "." in lower or "e" in lower
@@ -40,6 +43,19 @@ def number(unit: Unit, text: str, span: int) -> Operand:
     return unit.error(span, "glsl-syntax", f"`{text[:40]}` is not a number", remedy)
 
 
+def _small_decimal(text: str) -> int:
+    """The value of up to nine decimal digits alone, as most numbers are; otherwise -1."""
+    if len(text) > 9 or (len(text) > 1 and ord(text[0]) == ord("0")):
+        return -1
+    value = 0
+    for at in range(len(text)):
+        digit = ord(text[at]) - ord("0")
+        if not 0 <= digit <= 9:
+            return -1
+        value = 10 * value + digit
+    return value
+
+
 def _hexadecimal_float(digits: str) -> float:
     try:
         return float.fromhex(digits)
@@ -47,14 +63,14 @@ def _hexadecimal_float(digits: str) -> float:
         return math.inf
 
 
-def _integer(unit: Unit, type: Type, value: int, span: int) -> Operand:
+def _integer(unit: Unit, type: Type, value: int, span: i64) -> Operand:
     if value >> type.width:
         remedy = "a 64-bit literal ends in `l` or `ul`" if type.width == 32 else None
         return unit.error(span, "glsl-syntax", f"this number does not fit in {type.width} bits", remedy)
     return _typed(unit, type, value, span)
 
 
-def _typed(unit: Unit, type: Type, value: int | float, span: int) -> Operand:
+def _typed(unit: Unit, type: Type, value: int | float, span: i64) -> Operand:
     if type is t.DOUBLE:
         unit.need(span, "a `double` literal", f"{FLOAT64} {explicit('float64')}", 400)
     elif type.width != 32:
@@ -64,7 +80,7 @@ def _typed(unit: Unit, type: Type, value: int | float, span: int) -> Operand:
     return unit.constant(type, value, span)
 
 
-def string(unit: Unit, text: str, span: int) -> Operand:
+def string(unit: Unit, text: str, span: i64) -> Operand:
     """`text` has its quotes."""
     parts = re.split(r"\\(x[0-9a-fA-F]{0,2}|[0-7]{1,3}|.)", text[1:-1])
     for index in range(1, len(parts), 2):

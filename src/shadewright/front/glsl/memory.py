@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import stages
 from shadewright.front.glsl import types as t
@@ -64,7 +66,7 @@ def _excuse(unit: Unit, operand: Operand, flag: int, code: str, message: str) ->
     unit.broken_promises.append((operand.qualifier, flag))
 
 
-def load_earlier(unit: Unit, operands: list[Operand], code: list[Value], position: int, effects: int) -> None:
+def load_earlier(unit: Unit, operands: list[Operand], code: list[Value], position: int, effects: i64) -> None:
     """Reads those that may have changed since `Unit.effects` was `effects`, as they were at `position` of `code`."""
     builder, loads = unit.builder, list[Value]()
     around, builder.code = builder.code, loads
@@ -94,7 +96,7 @@ def warn_if_unset(unit: Unit, operand: Operand, is_update: bool) -> None:
         unit.doubtful_reads.setdefault(symbol, operand.span)
 
 
-def report_unset(unit: Unit, symbol: Symbol, span: int) -> None:
+def report_unset(unit: Unit, symbol: Symbol, span: i64) -> None:
     symbol.is_unset = False
     unit.warn(span, "unset-variable", f"`{symbol.name}` is read before anything is written to it", "initialize it")
     unit.diagnostics[-1].note("it is declared here", unit.sources.location(symbol.span))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.front.glsl.qualifiers import UNQUALIFIED, Qualifier
 from shadewright.front.glsl.types import Field, Type
 from shadewright.grammar.enums import BuiltIn
 from shadewright.ir.nodes import NO_VALUES, NO_WORDS, Function, Value
 from shadewright.ir.program import is_constant
+
+UNSEEN: Final = -1
 
 
 @final
@@ -24,10 +27,21 @@ class Overload:
         self.function = function
         self.is_defined = False
         # What it calls, each with the span of the first call.
-        self.callees: dict[Overload, int] = {}
+        self.callees: list[Overload] = []
+        self.call_spans = vec[i64]()
+        # Bodies do not interleave, so this is enough to list a callee once.
+        self._last_caller: Function | None = None
+        # The linker's.
+        self.visit: i64 = UNSEEN
         # The qualifier's `spirv_instruction`, which stands in for a body: the number, and the name of its set.
         self.instruction = -1
         self.instruction_set = ""
+
+    def add_callee(self, callee: Overload, span: i64) -> None:
+        if callee._last_caller is not self.function:
+            callee._last_caller = self.function
+            self.callees.append(callee)
+            self.call_spans = append(self.call_spans, span)
 
     def __str__(self) -> str:
         parameters = ", ".join([str(parameter.type) for parameter in self.parameters])
@@ -49,7 +63,7 @@ class Symbol:
     without an instance name has `block` and `member`.
     """
 
-    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: int) -> None:
+    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: i64) -> None:
         self.name = name
         self.type = type
         self.qualifier = qualifier
@@ -57,7 +71,7 @@ class Symbol:
         self.pointer: Value | None = None
         self.value: Value | None = None
         self.block: Symbol | None = None
-        self.member = -1
+        self.member: i64 = -1
         self.is_type = False
         self.overloads: list[Overload] | None = None
         # The library's row, for a built-in variable.
@@ -67,11 +81,12 @@ class Symbol:
         self.is_unwritten_parameter = False
         # A local variable that nothing has written so far, and the number of loops around its declaration.
         self.is_unset = False
-        self.loops = 0
+        self.loops: i64 = 0
         # `Unit.effects` after the last store to it.
-        self.written_at = 0
-        # How many scopes surround it, and the symbol of the same name that it hides.
-        self.level = 0
+        self.written_at: i64 = 0
+        # How many scopes surround it, its name's index in `Symbols`, and the symbol of the same name that it hides.
+        self.level: i64 = 0
+        self.word: i64 = 0
         self.hidden: Symbol | None = None
 
     def is_sample_mask(self) -> bool:
@@ -79,20 +94,20 @@ class Symbol:
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Operand:
     """An expression's result: a value, or a place that is read only when `memory.load` asks.
 
     A place is `pointer`, then the `indexes` of an access chain not yet emitted, then `swizzle`.
     """
 
-    def __init__(self, type: Type, value: Value | None, span: int, precision: int = 0) -> None:
+    def __init__(self, type: Type, value: Value | None, span: i64, precision: i64 = 0) -> None:
         self.type = type
         self.value = value
         self.span = span
         self.precision = precision
         # The qualifier flags of the variable and of each member on the way here; of a value, only NONUNIFORM.
-        self.flags = 0
+        self.flags: i64 = 0
         self.pointer: Value | None = None
         self.indexes = NO_VALUES
         self.swizzle = NO_WORDS

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.base.source import join_spans
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import references
@@ -23,7 +26,7 @@ from shadewright.ir.types import BOOL
 _VECTORS: Final = t.VECTOR | t.LONG_VECTOR
 _MOST_COMPARED: Final = 1 << 16
 # From STAR to OR_OR: the opcodes for booleans, signed and unsigned integers and floats, or 0.
-_OPCODES: Final[list[int]] = [
+_OPCODES: Final = vec[i64]([
     0, op.IMul, op.IMul, op.FMul,
     0, op.SDiv, op.UDiv, op.FDiv,
     0, op.SMod, op.UMod, 0,
@@ -43,10 +46,10 @@ _OPCODES: Final[list[int]] = [
     op.LogicalAnd, 0, 0, 0,
     op.LogicalNotEqual, 0, 0, 0,
     op.LogicalOr, 0, 0, 0,
-]  # fmt: skip
+])  # fmt: skip
 
 
-def _opcode(kind: int, type: Type) -> int:
+def _opcode(kind: i64, type: Type) -> int:
     category = type.category
     if not category or type.encoding >= 0:
         return 0
@@ -60,7 +63,7 @@ def common_base(unit: Unit, left: Type, right: Type) -> Type | None:
     return right.base if t.scalar_rank(left.base, right.base, unit.conversions) != t.IMPOSSIBLE else None
 
 
-def binary(unit: Unit, kind: int, left: Operand, right: Operand, at: int) -> Operand:
+def binary(unit: Unit, kind: i64, left: Operand, right: Operand, at: i64) -> Operand:
     """`at` is the operator's span. Both sides are evaluated, whatever the operator."""
     first, second = load(unit, left), load(unit, right)
     span = unit.builder.span = join_spans(left.span, right.span)
@@ -98,7 +101,7 @@ def _may_convert(a: Type, b: Type, base: Type) -> bool:
     return not (a.kind | b.kind) & t.MATRIX or t.matrix(base, 2, 2).kind == t.MATRIX
 
 
-def _misfit(unit: Unit, kind: int, left: Operand, right: Operand, at: int) -> Operand:
+def _misfit(unit: Unit, kind: i64, left: Operand, right: Operand, at: i64) -> Operand:
     a, b, remedy = left.type, right.type, None
     if kind == tk.PERCENT and (a.category | b.category) & t.FLOATING:
         remedy = "`mod(x, y)` is the remainder of floats"
@@ -110,7 +113,7 @@ def _misfit(unit: Unit, kind: int, left: Operand, right: Operand, at: int) -> Op
     return unit.faulty(join_spans(left.span, right.span))
 
 
-def _arithmetic(unit: Unit, kind: int, a: Type, first: Value, b: Type, second: Value, precision: int) -> Operand | None:
+def _arithmetic(unit: Unit, kind: i64, a: Type, first: Value, b: Type, second: Value, precision: i64) -> Operand | None:
     opcode, span = _opcode(kind, a), unit.builder.span
     if kind == tk.STAR and b.kind == t.SCALAR and a.kind == t.COOPERATIVE_MATRIX and a.category & t.NUMERIC:
         return Operand(a, unit.builder.emit(op.MatrixTimesScalar, first.type, [first, second]), span)
@@ -137,7 +140,7 @@ def _arithmetic(unit: Unit, kind: int, a: Type, first: Value, b: Type, second: V
     return unit.result(a, operate(unit, opcode, first.type, [first, second]), span, precision)
 
 
-def _matrices(unit: Unit, kind: int, a: Type, first: Value, b: Type, second: Value, precision: int) -> Operand | None:
+def _matrices(unit: Unit, kind: i64, a: Type, first: Value, b: Type, second: Value, precision: i64) -> Operand | None:
     builder, opcode, type = unit.builder, _opcode(kind, a), b if a.kind == t.SCALAR else a
     is_scaled = a.kind == t.SCALAR or b.kind == t.SCALAR
     if kind == tk.STAR and is_scaled and not (type.kind == t.MATRIX and is_constant(first) and is_constant(second)):
@@ -191,7 +194,7 @@ def _is_comparable(type: Type) -> bool:
     return not type.contains & (others | t.HAS_SPECIALIZED_SIZE) and type.family != "coopvecNV"
 
 
-def _equality(unit: Unit, kind: int, type: Type, first: Value, second: Value) -> Value:
+def _equality(unit: Unit, kind: i64, type: Type, first: Value, second: Value) -> Value:
     if type.kind == t.SCALAR:
         return operate(unit, _opcode(kind, type), BOOL, [first, second])
     if type.kind & _VECTORS and not (first.is_global and second.is_global and type.count):
@@ -209,7 +212,7 @@ def _equality(unit: Unit, kind: int, type: Type, first: Value, second: Value) ->
     return result
 
 
-def unary(unit: Unit, kind: int, operand: Operand, span: int) -> Operand:
+def unary(unit: Unit, kind: i64, operand: Operand, span: i64) -> Operand:
     value, type = load(unit, operand), operand.type
     unit.builder.span = span
     if kind == tk.BANG:
@@ -231,7 +234,7 @@ def unary(unit: Unit, kind: int, operand: Operand, span: int) -> Operand:
     return result
 
 
-def _accepts(unit: Unit, kind: int, type: Type, fits: bool, span: int) -> bool:
+def _accepts(unit: Unit, kind: i64, type: Type, fits: bool, span: i64) -> bool:
     if type.contains & unit.storage_only:
         need_arithmetic(unit, type, span)
     elif not fits and not type.contains & t.HAS_ERROR:
@@ -240,7 +243,7 @@ def _accepts(unit: Unit, kind: int, type: Type, fits: bool, span: int) -> bool:
     return fits
 
 
-def step(unit: Unit, kind: int, target: Operand, span: int, is_prefix: bool) -> Operand:
+def step(unit: Unit, kind: i64, target: Operand, span: i64, is_prefix: bool) -> Operand:
     """`++` or `--`."""
     type = target.type
     fits = bool(type.category & t.NUMERIC) and type.encoding < 0
@@ -255,12 +258,12 @@ def step(unit: Unit, kind: int, target: Operand, span: int, is_prefix: bool) -> 
     return new if is_prefix else old
 
 
-def refuse_copy(unit: Unit, type: Type, span: int) -> None:
+def refuse_copy(unit: Unit, type: Type, span: i64) -> None:
     why = "is a block" if type.contains & t.BLOCK else "has a size that is a specialization constant"
     unit.report(span, "glsl-operator", f"`{type}` {why}, so it cannot be copied whole", "copy its parts")
 
 
-def assign(unit: Unit, kind: int, target: Operand, source: Operand, at: int) -> Operand:
+def assign(unit: Unit, kind: i64, target: Operand, source: Operand, at: i64) -> Operand:
     span, type = join_spans(target.span, source.span), target.type
     load(unit, source)
     if kind != tk.ASSIGN:

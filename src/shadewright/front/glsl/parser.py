@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.base.diagnostics import Report, ShaderError
 from shadewright.base.source import join_spans
 from shadewright.front.glsl import keywords as k
 from shadewright.front.glsl.keyword_tables import KEYWORDS
 from shadewright.front.glsl.keywords import NOT_A_KEYWORD, Keyword
-from shadewright.front.glsl.operands import Operand
+from shadewright.front.glsl.operands import Operand, Symbol
 from shadewright.front.glsl.preprocessor import tokens as tk
 from shadewright.front.glsl.preprocessor.result import Preprocessed
+from shadewright.front.glsl.preprocessor.words import INDEX_SHIFT, KIND
 from shadewright.front.glsl.unit import Unit
 
 # Statements, expressions and types together. The IR's regions may nest about twice as deep.
@@ -31,54 +35,60 @@ class Parser:
     def __init__(self, unit: Unit, source: Preprocessed) -> None:
         self.unit = unit
         self.source = source
-        self.kinds = source.kinds
-        self.texts = source.texts
-        self.spans = source.spans
-        self.at: int = 0
-        self.kind: int = source.kinds[0]
-        self.depth = 0
+        self.vocabulary = source.vocabulary
+        self.count = source.tokens.size
+        self._tokens = source.tokens.data
+        self.at: i64 = 0
+        self.kind = source.tokens.code(0) & KIND
+        self.depth: i64 = 0
         # How many `#extension` directives are in force, and the token that the next one precedes.
         self.directives = 0
-        self.next_directive = 0
+        self.next_directive: i64 = 0
+        self.has_casts = False
         # The terminator that `break` means here, or 0.
-        self.break_opcode = 0
-        self.numbers: dict[str, Operand] = {}
-        # The row for the token that was last asked about, whether or not this shader has it.
-        self._keyword = NOT_A_KEYWORD
-        self._keyword_at = -1
-        self.last_failure = -1
+        self.break_opcode: i64 = 0
+        # By word, once it has been met: a number's value, and a name's row, whether or not this shader has that.
+        self.numbers = vec[Operand | None]([None] * len(source.vocabulary.words))
+        self._rows = vec[Keyword | None]([None] * len(source.vocabulary.words))
+        self.last_failure: i64 = -1
 
     def advance(self) -> None:
         """The current token is not the end."""
         self.at += 1
-        self.kind = self.kinds[self.at]
+        self.kind = self._tokens[2 * self.at] & KIND
 
-    def move(self, position: int) -> None:
+    def move(self, position: i64) -> None:
         self.at = position
-        self.kind = self.kinds[position]
+        self.kind = self._tokens[2 * position] & KIND
+
+    def index(self) -> i64:
+        """That of the current token's word."""
+        return self._tokens[2 * self.at] >> INDEX_SHIFT
 
     def text(self) -> str:
-        return self.texts[self.at]
+        return self.vocabulary.words[self._tokens[2 * self.at] >> INDEX_SHIFT].text
 
-    def span(self) -> int:
-        return self.spans[self.at]
+    def span(self) -> i64:
+        return self._tokens[2 * self.at + 1]
 
-    def since(self, start: int) -> int:
+    def since(self, start: i64) -> i64:
         """From a span to the last token that was read."""
-        return join_spans(start, self.spans[self.at - 1])
+        return join_spans(start, self._tokens[2 * self.at - 1])
 
-    def peek(self, distance: int = 1) -> int:
-        if self.at + distance >= len(self.kinds):
-            return tk.END
-        return self.kinds[self.at + distance]
+    def peek(self, distance: i64 = 1) -> i64:
+        return self._tokens[2 * (self.at + distance)] & KIND if self.at + distance < self.count else tk.END
 
-    def accept(self, kind: int) -> bool:
+    def symbol(self) -> Symbol | None:
+        """What the current token names."""
+        return self.unit.symbols.by_word[self._tokens[2 * self.at] >> INDEX_SHIFT]
+
+    def accept(self, kind: i64) -> bool:
         if self.kind != kind:
             return False
         self.advance()
         return True
 
-    def expect(self, kind: int) -> None:
+    def expect(self, kind: i64) -> None:
         if self.kind != kind:
             raise self.expected(f"`{tk.SPELLINGS[kind]}`")
         self.advance()
@@ -86,29 +96,34 @@ class Parser:
     def keyword(self) -> Keyword:
         if self.kind != tk.IDENTIFIER:
             return NOT_A_KEYWORD
-        if self._keyword_at != self.at:
-            self._keyword_at, self._keyword = self.at, _KEYWORDS.get(self.texts[self.at], NOT_A_KEYWORD)
-        keyword = self._keyword
+        keyword = self._rows[self.index()] or self._find_row()
         if keyword.is_conditional and not self.unit.since(keyword.desktop, keyword.es):
             return keyword if self.unit.has(keyword.extensions) else NOT_A_KEYWORD
         return keyword
+
+    def _find_row(self) -> Keyword:
+        row = self._rows[self.index()] = _KEYWORDS.get(self.text(), NOT_A_KEYWORD)
+        return row
 
     def word(self, what: str) -> str:
         """Reads an identifier, which may be a keyword."""
         if self.kind != tk.IDENTIFIER:
             raise self.expected(what)
+        text = self.text()
         self.advance()
-        return self.texts[self.at - 1]
+        return text
 
     def name(self, what: str) -> str:
         """Reads an identifier that is being declared."""
         if self.kind != tk.IDENTIFIER or self.keyword() is not NOT_A_KEYWORD:
             raise self.expected(what)
-        if self.unit.es and self._keyword.es == k.NEVER and self._keyword.desktop != k.NEVER:
+        if self.unit.es and (row := self._find_row()).es == k.NEVER and row.desktop != k.NEVER:
             raise self.malformed("glsl-syntax", f"`{self.text()}` is a reserved word")
-        if len(self.text()) > _LONGEST_NAME:
+        text = self.text()
+        if len(text) > _LONGEST_NAME:
             self.unit.report(self.span(), "limit", f"a name has at most {_LONGEST_NAME:,} characters")
-        return self.word(what)
+        self.advance()
+        return text
 
     def descend(self) -> None:
         """The caller takes one off `depth` afterwards."""
@@ -134,11 +149,12 @@ class Parser:
         self.last_failure = self.at
         return Malformed()
 
-    def skip(self, start: int) -> None:
+    def skip(self, start: i64) -> None:
         """To the end of the statement or declaration that begins at the token `start` and has failed."""
         braces = parentheses = 0
-        failure, is_loop = self.at, self.texts[start] == "for"
+        failure = self.at
         self.move(start)
+        is_loop = self.text() == "for"
         while self.kind != tk.END and (braces or self.kind != tk.CLOSE_BRACE or self.at == start):
             kind = self.kind
             self.advance()

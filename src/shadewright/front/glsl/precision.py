@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import scopes, stages
 from shadewright.front.glsl import types as t
@@ -25,7 +27,7 @@ def _governing(type: Type) -> Type | None:
     return type if type.kind & (t.IMAGES | t.SAMPLER) else None
 
 
-def with_precision(unit: Unit, qualifier: Qualifier, type: Type, span: int) -> Qualifier:
+def with_precision(unit: Unit, qualifier: Qualifier, type: Type, span: i64) -> Qualifier:
     """The result may be shared."""
     governing = _governing(type)
     if governing is None:
@@ -42,7 +44,7 @@ def with_precision(unit: Unit, qualifier: Qualifier, type: Type, span: int) -> Q
     return qualifier
 
 
-def _default(unit: Unit, type: Type, span: int) -> int:
+def _default(unit: Unit, type: Type, span: i64) -> int:
     symbol = unit.symbols.get("precision " + type.name)
     if symbol is not None:
         return symbol.qualifier.precision
@@ -56,7 +58,7 @@ def _default(unit: Unit, type: Type, span: int) -> int:
     return q.MEDIUM
 
 
-def set_default(unit: Unit, type: Type, precision: int, span: int) -> None:
+def set_default(unit: Unit, type: Type, precision: i64, span: i64) -> None:
     governing = _governing(type)
     if governing is not None and (governing is type or type.kind == t.TEXTURE):
         unit.has_default_precisions = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.ir.nodes import NO_DECORATIONS, NO_VALUES
 
@@ -91,7 +91,7 @@ _NO_LAYOUT: Final[dict[str, int]] = {}
 class Qualifier:
     """`layout` maps lower-case names to their values, or to 1. It may be shared, so change it through `set`."""
 
-    def __init__(self, storage: int = NONE, flags: int = 0, precision: int = NO_PRECISION, builtin: int = -1) -> None:
+    def __init__(self, storage: i64 = NONE, flags: i64 = 0, precision: i64 = NO_PRECISION, builtin: int = -1) -> None:
         self.storage = storage
         self.flags = flags
         self.precision = precision
@@ -103,7 +103,7 @@ class Qualifier:
         self.layout = _NO_LAYOUT
         # Further ones, put on the variable or member as they are.
         self.decorations = NO_DECORATIONS
-        self.span = 0
+        self.span: i64 = 0
         # A function's `spirv_instruction`: the number, and the name of its set.
         self.instruction = -1
         self.instruction_set = ""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.operands import Symbol
 from shadewright.front.glsl.unit import Unit
@@ -12,30 +14,28 @@ from shadewright.front.glsl.unit import Unit
 MICROMAP_SWITCH: Final = "gl_EnableOpacityMicromapEXT"
 
 
-def open_scope(unit: Unit) -> int:
+def open_scope(unit: Unit) -> i64:
     """Pass the result to `close_scope`."""
     unit.level += 1
     return len(unit.locals)
 
 
-def close_scope(unit: Unit, mark: int) -> None:
+def close_scope(unit: Unit, mark: i64) -> None:
     unit.level -= 1
     forget(unit, mark)
 
 
-def forget(unit: Unit, mark: int) -> None:
+def forget(unit: Unit, mark: i64) -> None:
     while len(unit.locals) > mark:
         symbol = unit.locals.pop()
-        if symbol.hidden is None:
-            del unit.symbols[symbol.name]
-        else:
-            unit.symbols[symbol.name] = symbol.hidden
+        unit.symbols.by_word[symbol.word] = symbol.hidden
 
 
 def enter(unit: Unit, symbol: Symbol) -> None:
     """Without asking whether the name is free."""
-    symbol.level, symbol.hidden = unit.level, unit.symbols.get(symbol.name)
-    unit.symbols[symbol.name] = symbol
+    word = symbol.word = unit.symbols.index(symbol.name)
+    symbol.level, symbol.hidden = unit.level, unit.symbols.by_word[word]
+    unit.symbols.by_word[word] = symbol
     if unit.level:
         unit.locals.append(symbol)
     if unit.declared is not None:
@@ -52,11 +52,11 @@ def declare(unit: Unit, symbol: Symbol) -> None:
         redeclared(unit, symbol.name, symbol.span, unit.block_spans[symbol.name])
 
 
-def check_name(unit: Unit, name: str, span: int) -> None:
+def check_name(unit: Unit, name: str, span: i64) -> None:
     if name.startswith("gl_") and not unit.has("GL_EXT_spirv_intrinsics") and name != MICROMAP_SWITCH:
         unit.report(span, "glsl-redeclaration", f"`{name}` is reserved, as it starts with `gl_`")
 
 
-def redeclared(unit: Unit, name: str, span: int, earlier: int) -> None:
+def redeclared(unit: Unit, name: str, span: i64, earlier: int) -> None:
     error = unit.report(span, "glsl-redeclaration", f"`{name}` is already declared in this scope")
     error.note("the earlier declaration is here", unit.sources.location(earlier))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.base.suggest import did_you_mean
 from shadewright.front.glsl import library, references, stages
 from shadewright.front.glsl import qualifiers as q
@@ -23,10 +25,10 @@ from shadewright.ir.nodes import NO_VALUES, NO_WORDS, Value
 from shadewright.ir.program import is_constant
 from shadewright.ir.types import I32, U32
 
-_COMPONENTS: Final = "xyzwrgbastpq"
+_COMPONENTS: Final = bytes(["xyzwrgbastpq".find(chr(code)) + 1 for code in range(128)])
 
 
-def variable(unit: Unit, symbol: Symbol, span: int) -> Operand:
+def variable(unit: Unit, symbol: Symbol, span: i64) -> Operand:
     block = symbol.block
     if block is not None:
         return _member(unit, variable(unit, block, span), symbol.member, span)
@@ -41,13 +43,13 @@ def variable(unit: Unit, symbol: Symbol, span: int) -> Operand:
     return operand
 
 
-def _use_built_in(unit: Unit, field: Field, span: int) -> None:
+def _use_built_in(unit: Unit, field: Field, span: i64) -> None:
     if field.extensions:
         unit.need(span, f"`{field.name}`", field.extensions)
     library.use(unit, field)
 
 
-def field(unit: Unit, base: Operand, name: str, at: int, span: int) -> Operand:
+def field(unit: Unit, base: Operand, name: str, at: i64, span: i64) -> Operand:
     """`base.name`, where the name is `at`."""
     if base.type.kind == t.REFERENCE or base.type.opcode == op.TypeBufferEXT:
         base = _dereference(unit, base)
@@ -79,7 +81,7 @@ def _dereference(unit: Unit, reference: Operand) -> Operand:
     return operand
 
 
-def _member(unit: Unit, base: Operand, position: int, span: int) -> Operand:
+def _member(unit: Unit, base: Operand, position: int, span: i64) -> Operand:
     field = base.type.fields[position]
     qualifier = field.qualifier
     if qualifier.builtin >= 0:
@@ -98,9 +100,9 @@ def _pointee(unit: Unit, place: Operand) -> nodes.Type:
     return unit.program.types.reached(place.pointer.type, place.indexes).element
 
 
-def _part(unit: Unit, base: Operand, type: Type, position: int, span: int) -> Operand:
+def _part(unit: Unit, base: Operand, type: Type, position: int, span: i64) -> Operand:
     if base.value is None:
-        base.indexes = [*base.indexes, unit.program.scalar(I32, position)]
+        base.indexes = _with_index(base.indexes, unit.program.scalar(I32, position))
     else:
         unit.builder.span = span
         base.value = extract(unit, base.value, position)
@@ -108,28 +110,44 @@ def _part(unit: Unit, base: Operand, type: Type, position: int, span: int) -> Op
     return base
 
 
-def _swizzle(unit: Unit, base: Operand, name: str, at: int, span: int) -> Operand:
-    type, components = base.type, []
-    family = _COMPONENTS.find(name[0]) >> 2
-    for letter in name:
-        found = _COMPONENTS.find(letter)
+def _with_index(indexes: list[Value], index: Value) -> list[Value]:
+    """An operand's list is its own, unless it is empty."""
+    if not indexes:
+        return [index]
+    indexes.append(index)
+    return indexes
+
+
+def _component(name: str, position: i64) -> i64:
+    """The letter's place in xyzwrgbastpq, or -1."""
+    return i64(_COMPONENTS[i64(ord(name[position]))]) - 1
+
+
+def _swizzle(unit: Unit, base: Operand, name: str, at: i64, span: i64) -> Operand:
+    type, family = base.type, _component(name, 0) >> 2
+    components: list[int] = [] if len(name) > 1 else NO_WORDS
+    component = 0
+    for position in range(i64(len(name))):
+        found = _component(name, position)
         if found < 0 or found >> 2 != family or found & 3 >= type.count or len(name) > 4:
             why = "a swizzle takes up to four letters from one of xyzw, rgba and stpq"
             if found >> 2 == family >= 0 and len(name) <= 4:
                 why = f"it has {type.count} component{'' if type.count == 1 else 's'}"
             unit.report(at, "glsl-member", f"`{type}` has no `.{name}`", why)
             return unit.faulty(span)
-        components.append(base.swizzle[found & 3] if base.swizzle else found & 3)
-    result = t.vector(type.base, len(components))
+        component = base.swizzle[found & 3] if base.swizzle else int(found & 3)
+        if len(name) > 1:
+            components.append(component)
+    result = t.vector(type.base, len(name))
     if type.kind == t.SCALAR:
         unit.need(at, "a swizzle of a scalar", "GL_ARB_shading_language_420pack", 420)
         if result is type:
             return base
         return unit.result(result, splat(unit, unit.ir(result), load(unit, base)), span, base.precision)
-    if len(components) == 1:
+    if len(name) == 1:
         base.swizzle = NO_WORDS
-        base.alignment |= components[0] * type.width // 8 if base.alignment else 0
-        return _part(unit, base, result, components[0], span)
+        base.alignment |= component * type.width // 8 if base.alignment else 0
+        return _part(unit, base, result, component, span)
     if type.contains & unit.storage_only:
         need_arithmetic(unit, type, at)
     value = base.value
@@ -144,7 +162,7 @@ def _swizzle(unit: Unit, base: Operand, name: str, at: int, span: int) -> Operan
     return base
 
 
-def element(unit: Unit, base: Operand, index: Operand, span: int) -> Operand:
+def element(unit: Unit, base: Operand, index: Operand, span: i64) -> Operand:
     index.flags |= q.EXCUSED
     type, position = base.type, load(unit, index)
     if type is t.ERROR or index.type is t.ERROR:
@@ -191,7 +209,7 @@ def element(unit: Unit, base: Operand, index: Operand, span: int) -> Operand:
     if base.alignment:
         stride = _pointee(unit, base).stride or type.width // 8
         base.alignment |= stride if known == VARIABLY_INDEXED or type.kind == t.MATRIX else stride * known
-    base.indexes = [*base.indexes, position]
+    base.indexes = _with_index(base.indexes, position)
     base.type, base.span = type.element, span
     return base
 
@@ -205,7 +223,7 @@ def _table(unit: Unit, constant: Value) -> Value:
     return table
 
 
-def _note_index(unit: Unit, array: Operand, index: int, span: int) -> None:
+def _note_index(unit: Unit, array: Operand, index: int, span: i64) -> None:
     """An array without a size gets one that fits its constant indexes."""
     type, symbol, storage = array.type, array.symbol, array.qualifier.storage
     is_descriptor = array.field is None and storage in (q.UNIFORM, q.BUFFER)
@@ -230,7 +248,7 @@ def _is_runtime_array(array: Operand) -> bool:
     return array.field is not None and array.field.is_runtime_array and array.type is array.field.type
 
 
-def length(unit: Unit, base: Operand, result: Type, span: int) -> Operand:
+def length(unit: Unit, base: Operand, result: Type, span: i64) -> Operand:
     type, builder = base.type, unit.builder
     if result is t.INT64:
         unit.need(span, "`length64`", "GL_EXT_shader_64bit_indexing")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import blocks, expressions, intrinsics, layouts, library, scopes, stages
 from shadewright.front.glsl import keywords as k
 from shadewright.front.glsl import qualifiers as q
@@ -42,7 +44,7 @@ def qualifier(parser: Parser) -> Qualifier:
             _add(parser.unit, result, keyword, name, span)
 
 
-def _add(unit: Unit, result: Qualifier, keyword: Keyword, name: str, span: int) -> None:
+def _add(unit: Unit, result: Qualifier, keyword: Keyword, name: str, span: i64) -> None:
     value, clash = keyword.value, ""
     if name == "attribute" or name == "varying":
         value = q.OUT if name == "varying" and unit.stage == stages.VERTEX else q.IN
@@ -73,18 +75,18 @@ def _add(unit: Unit, result: Qualifier, keyword: Keyword, name: str, span: int) 
 
 
 def starts_type(parser: Parser) -> bool:
-    symbol = parser.unit.symbols.get(parser.text())
+    symbol = parser.symbol()
     return k.TYPE <= parser.keyword().kind <= k.STRUCT if symbol is None else symbol.is_type
 
 
 def type_specifier(parser: Parser) -> Type:
     unit, name, span, keyword = parser.unit, parser.text(), parser.span(), parser.keyword()
+    symbol = parser.symbol()
     if parser.kind != tk.IDENTIFIER or not (keyword.kind == k.NAME or k.TYPE <= keyword.kind <= k.STRUCT):
         raise parser.expected("a type")
     parser.advance()
     type = keyword.type
     if keyword.kind == k.NAME:
-        symbol = unit.symbols.get(name)
         if symbol is None:
             expressions.undeclared(unit, name, span)
         elif symbol.is_type:
@@ -125,6 +127,8 @@ def _type_parameters(parser: Parser) -> list[Operand]:
 
 def arrays(parser: Parser, type: Type) -> Type:
     """`type` inside the sizes in brackets that follow, if any."""
+    if parser.kind != tk.OPEN_BRACKET and type.kind != t.ARRAY:
+        return type
     unit, span = parser.unit, parser.span()
     sizes: list[Operand | None] = []
     while parser.kind == tk.OPEN_BRACKET and parser.peek() != tk.OPEN_BRACKET:
@@ -154,13 +158,13 @@ def _sized(unit: Unit, element: Type, size: Operand) -> Type:
     return unit.types.array(element, count, None if value is default else value)
 
 
-def _not_too_deep(unit: Unit, type: Type, span: int) -> Type:
+def _not_too_deep(unit: Unit, type: Type, span: i64) -> Type:
     if type.depth < MAX_NESTING:
         return type
     return unit.error(span, "limit", f"this type is nested more than {MAX_NESTING} deep").type
 
 
-def _struct(parser: Parser, span: int) -> Type:
+def _struct(parser: Parser, span: i64) -> Type:
     unit, name = parser.unit, ""
     if parser.kind != tk.OPEN_BRACE:
         span, name = parser.span(), parser.name("the struct's name")
@@ -207,5 +211,5 @@ def members(parser: Parser) -> list[Field]:
     return list(fields.values())
 
 
-def storable(unit: Unit, type: Type, name: str, span: int) -> Type:
+def storable(unit: Unit, type: Type, name: str, span: i64) -> Type:
     return unit.error(span, "glsl-declaration", f"`{name}` cannot be `void`").type if type is t.VOID else type

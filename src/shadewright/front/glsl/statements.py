@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import attributes, declarations, expressions, extensions, scopes, selectors, specifiers
 from shadewright.front.glsl import keywords as k
 from shadewright.front.glsl import qualifiers as q
@@ -18,7 +20,7 @@ from shadewright.front.glsl.unit import Unit
 from shadewright.grammar import op
 from shadewright.ir import ops
 from shadewright.ir.builder import Chain
-from shadewright.ir.nodes import Value
+from shadewright.ir.nodes import NO_VALUES, Value
 from shadewright.ir.types import BOOL, VOID
 
 
@@ -55,7 +57,7 @@ def braces(parser: Parser) -> None:
     parser.expect(tk.CLOSE_BRACE)
 
 
-def _open_scope(parser: Parser) -> int:
+def _open_scope(parser: Parser) -> i64:
     unit = parser.unit
     parser.descend()
     if unit.debug is not None and not unit.errors:
@@ -63,7 +65,7 @@ def _open_scope(parser: Parser) -> int:
     return scopes.open_scope(unit)
 
 
-def _close_scope(parser: Parser, mark: int) -> None:
+def _close_scope(parser: Parser, mark: i64) -> None:
     unit = parser.unit
     parser.depth -= 1
     if unit.debug is not None and not unit.errors:
@@ -135,7 +137,7 @@ def _parenthesized_test(parser: Parser, may_declare: bool) -> Value:
     return value
 
 
-def _nest(unit: Unit, levels: int) -> None:
+def _nest(unit: Unit, levels: i64) -> None:
     unit.control_depth += levels
     unit.branch_depth += levels
 
@@ -215,7 +217,7 @@ def _labels(parser: Parser, width: int, seen: dict[int, int]) -> None:
     unit.builder.open_case(labels, is_default, True)
 
 
-def _loop(parser: Parser, kind: int, marks: list[Attribute]) -> None:
+def _loop(parser: Parser, kind: i64, marks: list[Attribute]) -> None:
     unit, builder, outer = parser.unit, parser.unit.builder, parser.break_opcode
     span, mark = parser.span(), _open_scope(parser)
     parser.advance()
@@ -286,21 +288,23 @@ def _jump(parser: Parser, keyword: Keyword) -> None:
         builder.terminate(ops.CONTINUE)
     else:
         unit.report(span, "glsl-control-flow", f"`{name}` is outside any loop{' or switch' if name == 'break' else ''}")
-    unit.need_stage(span, f"`{name}`", keyword.stages)
+    if not keyword.stages & unit.stage:
+        unit.need_stage(span, f"`{name}`", keyword.stages)
     parser.expect(tk.SEMICOLON)
 
 
-def _return(parser: Parser, span: int) -> None:
+def _return(parser: Parser, span: i64) -> None:
     unit, function = parser.unit, parser.unit.function
     assert function is not None
-    type, values = function.result.type, list[Value]()
+    type, values = function.result.type, NO_VALUES
     if parser.kind != tk.SEMICOLON:
         operand = expressions.expression(parser)
         operand.flags |= q.EXCUSED
         if type is t.VOID:
             unit.report(span, "type-mismatch", f"`{function.name}` is `void`, so it cannot return a value")
         else:
-            values.append(coerce(unit, operand, type, f"the result of `{function.name}`"))
+            what = "" if operand.type is type else f"the result of `{function.name}`"
+            values = [coerce(unit, operand, type, what)]
     elif type is not t.VOID and type is not t.ERROR:
         unit.report(span, "type-mismatch", f"`{function.name}` must return a `{type}`")
     unit.has_returned, unit.builder.span = True, parser.since(span)

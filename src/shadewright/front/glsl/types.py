@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl.qualifiers import UNQUALIFIED, Qualifier
 from shadewright.grammar import op
 from shadewright.grammar.enums import Dim, FPEncoding
@@ -70,7 +72,7 @@ HAS_NARROW: Final = HAS_INT8 | HAS_INT16 | HAS_FLOAT16
 class Field:
     """A member of a struct or block, a parameter, or a built-in variable. Using it needs one of `extensions`."""
 
-    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: int = 0, extensions: str = "") -> None:
+    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: i64 = 0, extensions: str = "") -> None:
         self.name = name
         self.type = type
         self.qualifier = qualifier
@@ -88,16 +90,16 @@ class Type:
     Both are the type itself where there is none.
     """
 
-    def __init__(self, name: str, kind: int, element: Type | None = None, count: int = 0) -> None:
+    def __init__(self, name: str, kind: i64, element: Type | None = None, count: int = 0) -> None:
         self.name = name
         self.kind = kind
         # 1 for a scalar, else components, columns or elements: the default if specialized, and 0 if unsized.
         self.count = count
-        self.category = 0
+        self.category: i64 = 0
         self.width = 0
-        self.encoding = -1
+        self.encoding: i64 = -1
         # A scalar's place in SCALARS.
-        self.index = -1
+        self.index: i64 = -1
         self.contains = kind
         self.depth = 0
         # How many scalars and handles are in it.
@@ -119,7 +121,7 @@ class Type:
         # Of a block that references point to: what its address is a multiple of, and whether the shader said so.
         self.alignment = 0
         self.is_aligned = False
-        self.span = 0
+        self.span: i64 = 0
         # Its IR type without a layout, where that is known; `Unit.ir` always knows.
         self.ir: nodes.Type | None = None
         self.element: Type = self if element is None else element
@@ -206,7 +208,7 @@ def _scalar(name: str, prefix: str, category: int, width: int, ir: nodes.Type | 
     return scalar
 
 
-def _special(name: str, kind: int = SPECIAL, opcode: int = 0) -> Type:
+def _special(name: str, kind: i64 = SPECIAL, opcode: int = 0) -> Type:
     type = Type(name, kind)
     type.opcode, type.ir = opcode, ir_types.VOID if kind == SPECIAL else None
     return type
@@ -242,7 +244,7 @@ FLOAT_UE8M0: Final = _scalar("floatue8m0_t", "fue8m0", FLOATING, 8, None, FPEnco
 FLOAT_MXINT8: Final = _scalar("floatmxint8_t", "fmxint8", FLOATING, 8, None, FPEncoding.MXInt8EXT)
 
 
-def vector(scalar: Type, count: int) -> Type:
+def vector(scalar: Type, count: i64) -> Type:
     """Of up to four components; a count of 1 gives the scalar."""
     return _SHAPES[scalar.index * _SHAPE_COUNT + count - 1]
 
@@ -267,7 +269,7 @@ def _add_sized_spellings() -> None:
                     NAMED[f"f{scalar.width}mat{count}x{rows}"] = matrix(scalar, count, rows)
 
 
-def _image(name: str, kind: int, texel: Type, dim: int) -> None:
+def _image(name: str, kind: i64, texel: Type, dim: int) -> None:
     type = _named(Type(name, kind, texel))
     type.dim, type.arrayed, type.multisampled, type.shadow = dim, "Array" in name, "MS" in name, "Shadow" in name
 
@@ -332,7 +334,7 @@ class Types:
         return type
 
     def generic(
-        self, family: str, kind: int, opcode: int, element: Type | None, operands: list[Value], count: int = 0
+        self, family: str, kind: i64, opcode: int, element: Type | None, operands: list[Value], count: int = 0
     ) -> Type:
         """A type with parameters, declared by `opcode` with its element type, if any, and then `operands`."""
         key = family, opcode, element, tuple(operands)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import i64
+
 from shadewright.base.diagnostics import WARNING, Diagnostic, Report, ShaderError
-from shadewright.base.source import Sources, span_file, span_line
+from shadewright.base.source import span_file, span_line
 from shadewright.front.glsl import keywords, stages
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.operands import Operand, Overload, Symbol
+from shadewright.front.glsl.preprocessor.result import Preprocessed
 from shadewright.front.glsl.qualifiers import UNQUALIFIED, Qualifier
+from shadewright.front.glsl.symbols import Symbols
 from shadewright.front.glsl.types import Field, Type, Types
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration as Kind
@@ -37,27 +41,27 @@ _ONE_FOR_A_DECLARATION: Final = (
 _NAMES: Final[dict[str, list[str]]] = {}
 
 
-def _names(extensions: str) -> list[str]:
+def _holds_any(enabled: set[str], extensions: str) -> bool:
     names = _NAMES.get(extensions)
     if names is None:
         names = _NAMES[extensions] = extensions.split()
-    return names
+    return any(name in enabled for name in names)
 
 
 @final
 class Unit:
     """`spirv` is the SPIR-V version that will be written, or 0 if the oldest that fits is still to be chosen."""
 
-    def __init__(self, sources: Sources, stage: int, version: int, es: bool, spirv: int) -> None:
-        self.sources = sources
+    def __init__(self, source: Preprocessed, stage: int, version: int, es: bool, spirv: int) -> None:
+        self.sources = source.sources
         self.stage = stage
         self.version = version
         self.es = es
         self.spirv = spirv
-        self.program = Program(sources)
+        self.program = Program(source.sources)
         self.types = Types()
         self.diagnostics: list[Diagnostic] = []
-        self.errors = 0
+        self.errors: i64 = 0
         self.faulty_lines: set[tuple[int, int]] = set()
         # Those in force at this point, with all that they imply; and all that any directive of the shader enables.
         self.extensions: set[str] = set()
@@ -67,7 +71,7 @@ class Unit:
         # What the version and the extensions allow: bits for `types.rank`, and the HAS_NARROW bits of the types that
         # can be stored but not computed with.
         self.conversions = 0
-        self.storage_only = t.HAS_NARROW
+        self.storage_only: i64 = t.HAS_NARROW
         # The library or a pragma may turn it on at any time; accesses are adjusted at the end.
         self.vulkan_memory_model = False
         # Each load and store of memory with a qualifier that matters to that model, with the qualifier's flags.
@@ -82,15 +86,15 @@ class Unit:
         self.entry = EntryPoint("main", 0, self.startup.function)
         # The function being compiled, and how many control flow statements are open in it.
         self.function: Overload | None = None
-        self.control_depth = 0
+        self.control_depth: i64 = 0
         self.has_returned = False
-        # Counts stores, calls, and whatever else keeps an expression from being constant although its value is.
         # How many operands of `?:`, `&&` and `||` are open, whose code has no region yet.
-        self.aside_depth = 0
-        self.effects = 0
-        self.symbols: dict[str, Symbol] = {}
+        self.aside_depth: i64 = 0
+        # Counts stores, calls, and whatever else keeps an expression from being constant although its value is.
+        self.effects: i64 = 0
+        self.symbols = Symbols(source.vocabulary)
         # How many scopes are open, and the symbols that they hold.
-        self.level = 0
+        self.level: i64 = 0
         self.locals: list[Symbol] = []
         # Every symbol so far, if an editor wants them.
         self.declared: list[Symbol] | None = None
@@ -101,7 +105,7 @@ class Unit:
         self.has_loose_calls = False
         # How many branches and loops may be skipping this point; that number for the body of each open loop; and the
         # reads of unset variables that an earlier iteration might have written.
-        self.branch_depth = 0
+        self.branch_depth: i64 = 0
         self.loops: list[int] = []
         self.doubtful_reads: dict[Symbol, int] = {}
         # The variables that are `precise`, and the functions whose results are.
@@ -137,7 +141,7 @@ class Unit:
 
     # Diagnostics.
 
-    def report(self, span: int, code: str, message: str, help: str | None = None) -> Diagnostic:
+    def report(self, span: i64, code: str, message: str, help: str | None = None) -> Diagnostic:
         """An error, to which notes can be added."""
         diagnostic = self.sources.diagnostic(span, code, message, help)
         line = span_file(span), span_line(span)
@@ -149,15 +153,15 @@ class Unit:
             raise ShaderError(Report(self.diagnostics))
         return diagnostic
 
-    def error(self, span: int, code: str, message: str, help: str | None = None) -> Operand:
+    def error(self, span: i64, code: str, message: str, help: str | None = None) -> Operand:
         """Gives the operand that stands for the faulty expression."""
         self.report(span, code, message, help)
         return self.faulty(span)
 
-    def faulty(self, span: int) -> Operand:
+    def faulty(self, span: i64) -> Operand:
         return Operand(t.ERROR, Value(op.Undef, ir_types.U32, [], span), span)
 
-    def warn(self, span: int, code: str, message: str, help: str | None = None) -> None:
+    def warn(self, span: i64, code: str, message: str, help: str | None = None) -> None:
         self.diagnostics.append(self.sources.diagnostic(span, code, message, help, WARNING))
 
     # Versions, extensions and stages. Lists of extensions are separated by spaces, and any one is enough.
@@ -167,13 +171,17 @@ class Unit:
             return False
         answer = self.answers.get(extensions)
         if answer is None:
-            answer = self.answers[extensions] = not self.extensions.isdisjoint(_names(extensions))
+            answer = self.answers[extensions] = _holds_any(self.extensions, extensions)
         return answer
+
+    def is_requested(self, extensions: str) -> bool:
+        """Whether the list is empty, or some directive of the shader enables one."""
+        return not extensions or (bool(self.requested) and _holds_any(self.requested, extensions))
 
     def since(self, desktop: int, es: int) -> bool:
         return self.version >= (es if self.es else desktop)
 
-    def need(self, span: int, what: str, extensions: str, desktop: int = NEVER, es: int = NEVER) -> bool:
+    def need(self, span: i64, what: str, extensions: str, desktop: int = NEVER, es: int = NEVER) -> bool:
         """Reports an error unless the version is at least `desktop` or `es`, or one of the extensions is enabled."""
         version = es if self.es else desktop
         if self.version >= version or self.has(extensions):
@@ -189,7 +197,7 @@ class Unit:
             self.report(span, "glsl-extension", f"{what} needs {' or '.join(ways)}", remedy)
         return False
 
-    def need_stage(self, span: int, what: str, allowed: int) -> bool:
+    def need_stage(self, span: i64, what: str, allowed: int) -> bool:
         if not self.stage & allowed:
             names = ", ".join([name for stage, name in stages.NAMES.items() if stage & allowed])
             message = f"{what} cannot be used in {stages.NAMES[self.stage]} shaders"
@@ -203,7 +211,7 @@ class Unit:
 
     # Values.
 
-    def result(self, type: Type, value: Value, span: int, precision: int = q.NO_PRECISION) -> Operand:
+    def result(self, type: Type, value: Value, span: i64, precision: i64 = q.NO_PRECISION) -> Operand:
         """For a value that was just computed: it is decorated if its precision is below highp."""
         if type.category == t.LOGICAL:
             precision = q.NO_PRECISION
@@ -211,7 +219,7 @@ class Unit:
             value.decorations = self.relaxed
         return Operand(type, value, span, precision)
 
-    def constant(self, type: Type, number: int | float, span: int = 0) -> Operand:
+    def constant(self, type: Type, number: int | float, span: i64 = 0) -> Operand:
         """In every component of a scalar or vector type."""
         return Operand(type, self.program.number(self.ir(type), number), span)
 

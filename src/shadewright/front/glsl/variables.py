@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl import built_ins, layouts, scopes, stage_arrays, stages
 from shadewright.front.glsl import keywords as k
 from shadewright.front.glsl import qualifiers as q
@@ -18,6 +20,11 @@ from shadewright.grammar.enums import Decoration, StorageClass
 from shadewright.ir.nodes import Value
 
 _NOT_FLAT: Final = t.HAS_INTEGER | t.HAS_64_BITS
+_VARYING_NAMES: Final = {
+    2 * stage + is_input: f"a {name} shader's {'input' if is_input else 'output'}"
+    for stage, name in stages.NAMES.items()
+    for is_input in (0, 1)
+}
 
 
 def declare(unit: Unit, symbol: Symbol, value: Value | None) -> None:
@@ -42,8 +49,9 @@ def declare(unit: Unit, symbol: Symbol, value: Value | None) -> None:
 
 
 def _sizes_earlier_array(unit: Unit, symbol: Symbol) -> bool:
-    earlier, type = unit.symbols.get(symbol.name), symbol.type
-    if earlier is None or earlier.pointer is None or type.kind != t.ARRAY or unit.es:
+    type = symbol.type
+    earlier = unit.symbols.get(symbol.name) if type.kind == t.ARRAY else None
+    if earlier is None or earlier.pointer is None or unit.es:
         return False
     if earlier.type.kind != t.ARRAY or earlier.type.count or earlier.type.element is not type.element:
         return False
@@ -140,7 +148,7 @@ def _check_resource(unit: Unit, symbol: Symbol) -> None:
         _check_image(unit, type, qualifier, span)
 
 
-def _check_image(unit: Unit, type: Type, qualifier: Qualifier, span: int) -> None:
+def _check_image(unit: Unit, type: Type, qualifier: Qualifier, span: i64) -> None:
     format = "".join([name for name in qualifier.layout if layouts.is_format(name)])
     if not format:
         if not qualifier.flags & q.WRITEONLY:
@@ -197,7 +205,7 @@ def check_storage(unit: Unit, symbol: Symbol) -> None:
 def _check_varying(unit: Unit, symbol: Symbol) -> None:
     qualifier, type, stage = symbol.qualifier, symbol.type, unit.stage
     is_input, flags, problem = qualifier.storage == q.IN, qualifier.flags, ""
-    what = f"a {stages.NAMES[stage]} shader's {'input' if is_input else 'output'}"
+    what = _VARYING_NAMES[2 * stage + is_input]
     is_outermost = stage == (stages.VERTEX if is_input else stages.FRAGMENT)
     if qualifier.decorations and not flags:
         return

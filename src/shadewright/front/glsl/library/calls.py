@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.conversions import cast, convert, need_arithmetic
@@ -18,7 +21,18 @@ from shadewright.ir import nodes
 from shadewright.ir.nodes import Member, Value
 from shadewright.ir.program import is_constant
 
-_CHOSEN: Final[dict[object, Signature]] = {}
+
+@final
+class _Choice:
+    def __init__(self, conversions: i64, types: list[t.Type], signature: Signature) -> None:
+        self.conversions = conversions
+        self.types = vec[t.Type](types)
+        self.signature = signature
+
+
+# By the function's name. A name has few, so comparing types is faster than hashing them.
+_CHOSEN: Final[dict[str, list[_Choice]]] = {}
+_MOST_CHOICES: Final = 256
 
 
 def is_function(unit: Unit, name: str) -> bool:
@@ -30,35 +44,63 @@ def is_function(unit: Unit, name: str) -> bool:
     return False
 
 
-def call(unit: Unit, name: str, arguments: list[Operand], span: int, quiet: bool = False) -> Operand | None:
+def call(unit: Unit, name: str, arguments: list[Operand], span: i64, quiet: bool = False) -> Operand | None:
     """Checks, folds or lowers a call; None if there is no such function. A void call gives `Operand(VOID, ...)`.
 
     An argument has not been read yet, and never has the ERROR type. With `quiet`, the shader has overloads of its own:
     only an exact match counts, and otherwise it is None. A call with side effects adds to `unit.effects`.
     """
-    if name not in FUNCTIONS:
-        return None
-    types = [argument.type for argument in arguments]
-    key = name, -1 if quiet else unit.conversions, tuple(types)
-    signature = _CHOSEN.get(key) or unit.library_answers.get(key)
-    if not isinstance(signature, Signature):
-        from shadewright.front.glsl.library.overloads import choose
-
-        signature = choose(unit, name, types, span, quiet)
-        if signature is None:
-            return None if quiet else unit.faulty(span)
-        # Only types with a keyword outlive their shader.
-        if all(t.NAMED.get(type.name) is type for type in [signature.result, *types]):
-            _CHOSEN[key] = signature
-        else:
-            unit.library_answers[key] = signature
+    choices = _CHOSEN.get(name)
+    if choices is None:
+        if name not in FUNCTIONS:
+            return None
+        choices = _CHOSEN[name] = []
+    conversions = -1 if quiet else unit.conversions
+    signature = _recalled(choices, conversions, arguments) or _chosen(unit, name, conversions, arguments, span)
+    if signature is None:
+        return None if quiet else unit.faulty(span)
     if not are_open(unit, signature.gates):
         if quiet:
             return None
-        shown = f"`{name}({', '.join(map(str, types))})`" if is_function(unit, name) else f"`{name}`"
+        given = ", ".join([str(argument.type) for argument in arguments])
+        shown = f"`{name}({given})`" if is_function(unit, name) else f"`{name}`"
         report_closed(unit, signature.gates, span, shown)
         return unit.faulty(span)
     return _apply(Call(unit, signature, arguments, [], _code_type(unit, signature)), span)
+
+
+def _recalled(choices: list[_Choice], conversions: i64, arguments: list[Operand]) -> Signature | None:
+    count: i64 = len(arguments)
+    for choice in choices:
+        if choice.conversions == conversions and len(choice.types) == count:
+            at: i64 = 0
+            while at < count and choice.types[at] is arguments[at].type:
+                at += 1
+            if at == count:
+                return choice.signature
+    return None
+
+
+def _chosen(unit: Unit, name: str, conversions: i64, arguments: list[Operand], span: i64) -> Signature | None:
+    """With `conversions` -1, only an exact match counts."""
+    types = [argument.type for argument in arguments]
+    key = name, conversions, tuple(types)
+    known = unit.library_answers.get(key)
+    if isinstance(known, Signature):
+        return known
+    from shadewright.front.glsl.library.overloads import choose
+
+    signature = choose(unit, name, types, span, conversions < 0)
+    if signature is None:
+        return None
+    # Only types with a keyword outlive their shader.
+    if len(_CHOSEN[name]) < _MOST_CHOICES and all(
+        t.NAMED.get(type.name) is type for type in [signature.result, *types]
+    ):
+        _CHOSEN[name].append(_Choice(conversions, types, signature))
+    else:
+        unit.library_answers[key] = signature
+    return signature
 
 
 def _code_type(unit: Unit, signature: Signature) -> nodes.Type:
@@ -69,7 +111,7 @@ def _code_type(unit: Unit, signature: Signature) -> nodes.Type:
     return parts[0] if len(parts) == 1 else unit.program.types.struct("", [Member("", part) for part in parts])
 
 
-def _apply(call: Call, span: int) -> Operand:
+def _apply(call: Call, span: i64) -> Operand:
     unit, signature = call.unit, call.signature
     errors, known = unit.errors, signature.pure
     for index in range(len(call.arguments)):

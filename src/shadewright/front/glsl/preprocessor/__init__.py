@@ -1,1 +1,1 @@
-"""The GLSL preprocessor: `driver.preprocess` turns text into the flat token lists of `result.Preprocessed`."""
+"""The GLSL preprocessor: `driver.preprocess` turns text into the flat tokens of `result.Preprocessed`."""

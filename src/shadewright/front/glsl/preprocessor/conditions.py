@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.front.glsl.preprocessor import tokens as t
 from shadewright.front.glsl.preprocessor.expansion import Expander
-from shadewright.front.glsl.preprocessor.words import Token
+from shadewright.front.glsl.preprocessor.words import Word
 
 _MAX_DEPTH: Final = 200
 
 
-def describe(token: Token) -> str:
-    return "the end of the line" if token.word.kind == t.END else f"`{token.word.text}`"
+def describe(word: Word) -> str:
+    return "the end of the line" if word.kind == t.END else f"`{word.text}`"
 
 
 def integer(text: str) -> int | None:
     """The value of a literal that has no suffix and fits 32 bits."""
+    if len(text) == 1:
+        return ord(text) - ord("0")
     base = 10 if text[0] != "0" else 16 if text[1:2] in ("x", "X") else 8
     try:
         value = int(text, base)
@@ -50,63 +54,63 @@ def _apply(kind: int, left: int, right: int) -> int:
 
 @final
 class Evaluator:
-    """`token` is the first that is not yet used. Only the first fault is reported, and sets `failed`."""
+    """`word`, at `span`, is the first that is not yet used. Only the first fault is reported, and sets `failed`."""
 
     def __init__(self, expander: Expander) -> None:
         self.expander = expander
         self.failed = False
-        self.token = expander.next()
+        self.word = expander.next()
+        self.span = expander.span
 
     def evaluate(self) -> int:
         value = self._binary(1, 0, True)
         return 0 if self.failed else value
 
-    def _advance(self) -> None:
-        self.token = self.expander.next()
+    def advance(self) -> None:
+        self.word = self.expander.next()
+        self.span = self.expander.span
 
-    def _fail(self, token: Token, message: str, help: str | None = None) -> int:
+    def _fail(self, span: i64, message: str, help: str | None = None) -> int:
         if not self.failed:
-            self.expander.result.error(token.span, "directive", message, help)
+            self.expander.result.error(span, "directive", message, help)
         self.failed = True
         return 0
 
     def _binary(self, least: int, depth: int, needed: bool) -> int:
         left = self._unary(depth, needed)
         while not self.failed:
-            operator = self.token
-            kind = operator.word.kind
+            kind, span = self.word.kind, self.span
             if t.PRECEDENCE[kind] < least or kind == t.XOR_XOR:
                 break
             decided = (kind == t.AND_AND and left == 0) or (kind == t.OR_OR and left != 0)
-            self._advance()
+            self.advance()
             right = self._binary(t.PRECEDENCE[kind] + 1, depth + 1, needed and not decided)
             if right == 0 and (kind == t.SLASH or kind == t.PERCENT):
-                return self._fail(operator, "this divides by zero")
+                return self._fail(span, "this divides by zero")
             left = _wrap(_apply(kind, left, right))
         return left
 
     def _unary(self, depth: int, needed: bool) -> int:
-        token = self.token
-        kind = token.word.kind
+        word, kind, span = self.word, self.word.kind, self.span
         if depth > _MAX_DEPTH:
-            return self._fail(token, f"this expression nests more than {_MAX_DEPTH} deep")
-        if kind == t.IDENTIFIER and token.word.text == "defined":
+            return self._fail(span, f"this expression nests more than {_MAX_DEPTH} deep")
+        if kind == t.IDENTIFIER and word.text == "defined":
             return self._defined()
-        self._advance()
+        self.advance()
         if kind == t.IDENTIFIER:
             if needed and self.expander.vocabulary.es:
-                message = f"`{token.word.text}` is not defined, and ESSL does not read it as 0"
-                return self._fail(token, message, f"test `defined({token.word.text})` first")
+                message = f"`{word.text}` is not defined, and ESSL does not read it as 0"
+                return self._fail(span, message, f"test `defined({word.text})` first")
             return 0
         if kind == t.NUMBER:
-            number = integer(token.word.text)
-            return self._fail(token, f"`{token.word.text}` is not a 32-bit `int`") if number is None else number
+            number = integer(word.text)
+            return self._fail(span, f"`{word.text}` is not a 32-bit `int`") if number is None else number
         if kind == t.OPEN:
             value = self._binary(1, depth + 1, needed)
             self._close()
             return value
         if kind not in (t.PLUS, t.MINUS, t.TILDE, t.BANG):
-            return self._fail(token, f"expected an integer expression, found {describe(token)}")
+            return self._fail(span, f"expected an integer expression, found {describe(word)}")
         value = self._unary(depth + 1, needed)
         return (
             value
@@ -119,20 +123,20 @@ class Evaluator:
         )
 
     def _close(self) -> None:
-        if self.token.word.kind != t.CLOSE:
-            self._fail(self.token, f"expected `)`, found {describe(self.token)}")
-        self._advance()
+        if self.word.kind != t.CLOSE:
+            self._fail(self.span, f"expected `)`, found {describe(self.word)}")
+        self.advance()
 
     def _defined(self) -> int:
         if self.expander.pending():
-            return self._fail(self.token, "`defined` cannot come out of a macro", "write it in the directive itself")
+            return self._fail(self.span, "`defined` cannot come out of a macro", "write it in the directive itself")
         name = self.expander.take()
-        parenthesized = name.word.kind == t.OPEN
+        parenthesized = name.kind == t.OPEN
         if parenthesized:
             name = self.expander.take()
-        if name.word.kind != t.IDENTIFIER:
-            return self._fail(name, f"expected a name after `defined`, found {describe(name)}")
-        self._advance()
+        if name.kind != t.IDENTIFIER:
+            return self._fail(self.expander.span, f"expected a name after `defined`, found {describe(name)}")
+        self.advance()
         if parenthesized:
             self._close()
-        return int(name.word.macro is not None)
+        return int(name.macro is not None)

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.base.source import MAX_FILES, Source, join_spans
 from shadewright.front.glsl.preprocessor import tokens as t
 from shadewright.front.glsl.preprocessor.conditions import Evaluator, describe, integer
-from shadewright.front.glsl.preprocessor.expansion import Expander, spell
+from shadewright.front.glsl.preprocessor.expansion import Expander
 from shadewright.front.glsl.preprocessor.includes import Includes
 from shadewright.front.glsl.preprocessor.result import Extension, Pragma
 from shadewright.front.glsl.preprocessor.scanner import Scanner
-from shadewright.front.glsl.preprocessor.words import Macro, Token
+from shadewright.front.glsl.preprocessor.words import PARAMETER_SHIFT, Macro, Tokens, Word
 
 _MAX_INCLUDE_DEPTH: Final = 100
 _MAX_INCLUDES: Final = 20_000
 _MAX_INCLUDED_CHARACTERS: Final = 64 << 20
+_USUAL_BODY: Final = 3
 
 
 @final
@@ -47,18 +50,18 @@ class Directives:
         """The directive whose `#` was just read."""
         scanner = self.expander.scanner
         scanner.in_directive = True
-        token = scanner.token()
-        name = token.word.text
+        word = scanner.next()
+        name, span = word.text, scanner.span
         if name == "define":
             self.define()
         elif name in ("if", "ifdef", "ifndef"):
-            self._open.append(_Conditional(token.span, self._condition(name)))
+            self._open.append(_Conditional(span, self._condition(name)))
             if not self._open[-1].taken:
                 self._skip()
         elif name in ("else", "elif", "endif"):
             if not self._open:
-                self._error(token, f"`#{name}` has no `#if`")
-            elif not self._branch(token):
+                self._error(span, f"`#{name}` has no `#if`")
+            elif not self._branch(name, span):
                 self._skip()
         elif name == "include":
             self._include()
@@ -67,17 +70,17 @@ class Directives:
         elif name == "undef":
             self._undefine()
         elif name == "pragma":
-            self._pragma(token)
+            self._pragma(span)
         elif name == "line":
             self._line()
         elif name == "error":
-            self.result.error(token.span, "error-directive", spell(self._rest()) or "`#error` is reached")
+            self.result.error(span, "error-directive", self.vocabulary.spell(self._rest()) or "`#error` is reached")
         elif name == "version":
-            self._error(token, "`#version` comes once, before everything but comments")
+            self._error(span, "`#version` comes once, before everything but comments")
             if not self.result.version_span:
-                self.version(token)
-        elif token.word.kind != t.END:
-            self._error(token, f"there is no directive `#{name}`")
+                self.version(span)
+        elif word.kind != t.END:
+            self._error(span, f"there is no directive `#{name}`")
         scanner.skip_line()
         scanner.in_directive = False
 
@@ -90,44 +93,56 @@ class Directives:
             raise self.result.fatal(self._open[-1].span, "directive", "this conditional has no `#endif`")
         return False
 
-    def _error(self, token: Token, message: str, help: str | None = None) -> None:
-        self.result.error(token.span, "directive", message, help)
+    def _error(self, span: i64, message: str) -> None:
+        self.result.error(span, "directive", message)
 
-    def _token(self) -> Token:
-        return self.expander.scanner.token()
+    def _word(self) -> Word:
+        return self.expander.scanner.next()
 
-    def _rest(self) -> list[Token]:
-        tokens: list[Token] = []
-        while (token := self._token()).word.kind != t.END:
-            tokens.append(token)
+    def _span(self) -> i64:
+        """Of the word that was last read."""
+        return self.expander.scanner.span
+
+    def _read_line(self, word: Word, tokens: Tokens) -> bool:
+        """From the word that was last read. True if there is a `##`."""
+        scanner, pastes = self.expander.scanner, False
+        while word.kind != t.END:
+            tokens.add(word.parameter << PARAMETER_SHIFT | word.code | scanner.flags, scanner.span)
+            pastes = pastes or word.kind == t.PASTE
+            word = scanner.next()
+        return pastes
+
+    def _rest(self) -> Tokens:
+        tokens = Tokens(_USUAL_BODY)
+        self._read_line(self._word(), tokens)
         return tokens
 
-    def _expect(self, token: Token, kind: int, what: str) -> bool:
-        if token.word.kind != kind:
-            self._error(token, f"expected {what}, found {describe(token)}")
-        return token.word.kind == kind
+    def _expect(self, word: Word, kind: i64, what: str) -> bool:
+        if word.kind != kind:
+            self._error(self._span(), f"expected {what}, found {describe(word)}")
+        return word.kind == kind
 
-    def _expect_end(self, token: Token) -> None:
-        self._expect(token, t.END, "the end of the directive")
+    def _expect_end(self) -> None:
+        self._expect(self._word(), t.END, "the end of the directive")
 
     def _finish(self, evaluator: Evaluator) -> None:
-        if not evaluator.failed:
-            self._expect_end(evaluator.token)
+        if not evaluator.failed and evaluator.word.kind != t.END:
+            self._error(evaluator.span, f"expected the end of the directive, found {describe(evaluator.word)}")
         self.expander.discard()
 
-    def version(self, directive: Token) -> None:
-        number = self._token()
-        version = integer(number.word.text) if number.word.kind == t.NUMBER else None
+    def version(self, directive: i64) -> None:
+        number = self._word()
+        version = integer(number.text) if number.kind == t.NUMBER else None
         if version is None:
             raise self.result.fatal(
-                number.span, "directive", f"expected a version such as 450, found {describe(number)}"
+                self._span(), "directive", f"expected a version such as 450, found {describe(number)}"
             )
-        self.result.version_span = join_spans(directive.span, number.span)
+        self.result.version_span = join_spans(directive, self._span())
         self.result.version = self.vocabulary.version = version
-        profile = self._token()
-        if profile.word.text in ("es", "core", "compatibility"):
-            self.result.profile = self.vocabulary.profile = profile.word.text
-            self._expect_end(self._token())
+        profile = self._word()
+        if profile.text in ("es", "core", "compatibility"):
+            self.result.profile = self.vocabulary.profile = profile.text
+            self._expect_end()
         else:
             self._expect(profile, t.END, "`core`, `compatibility` or `es`")
 
@@ -137,21 +152,21 @@ class Directives:
             value = evaluator.evaluate()
             self._finish(evaluator)
             return value != 0
-        name = self._token()
+        name = self._word()
         if self._expect(name, t.IDENTIFIER, "a macro's name"):
-            self._expect_end(self._token())
-        return (name.word.macro is not None) == (directive == "ifdef")
+            self._expect_end()
+        return (name.macro is not None) == (directive == "ifdef")
 
-    def _branch(self, directive: Token) -> bool:
+    def _branch(self, name: str, span: i64) -> bool:
         """Whether the text after this `#elif`, `#else` or `#endif` is active, as far as its own `#if` goes."""
-        name, conditional = directive.word.text, self._open[-1]
+        conditional = self._open[-1]
         if name != "elif":
-            self._expect_end(self._token())
+            self._expect_end()
         if name == "endif":
             self._open.pop()
             return True
         if conditional.in_else:
-            self._error(directive, f"`#{name}` cannot follow `#else`")
+            self._error(span, f"`#{name}` cannot follow `#else`")
         conditional.in_else = conditional.in_else or name == "else"
         if conditional.taken:
             return False
@@ -166,22 +181,21 @@ class Directives:
                 self._open.append(_Conditional(scanner.span, True))
             elif name in ("else", "elif", "endif"):
                 outermost = len(self._open) == depth
-                directive = Token(self.vocabulary.word(t.IDENTIFIER, name), scanner.span, False)
-                if self._branch(directive) and outermost:
+                if self._branch(name, scanner.span) and outermost:
                     return
         raise self.result.fatal(self._open[-1].span, "directive", "this conditional has no `#endif`")
 
-    def _macro_name(self) -> Token | None:
-        token = self._token()
-        if not self._expect(token, t.IDENTIFIER, "a macro's name"):
+    def _macro_name(self) -> Word | None:
+        word = self._word()
+        if not self._expect(word, t.IDENTIFIER, "a macro's name"):
             return None
-        name, macro = token.word.text, token.word.macro
+        name, macro = word.text, word.macro
         if name == "defined" or (macro is not None and macro.computed and self.vocabulary.es):
-            self.result.error(token.span, "macro-definition", f"`{name}` cannot be defined or undefined")
+            self.result.error(self._span(), "macro-definition", f"`{name}` cannot be defined or undefined")
             return None
         if name.startswith("GL_") and not self._has_intrinsics():
-            self.result.error(token.span, "macro-definition", f"`{name}` is reserved, as it starts with `GL_`")
-        return None if macro is not None and macro.computed else token
+            self.result.error(self._span(), "macro-definition", f"`{name}` is reserved, as it starts with `GL_`")
+        return None if macro is not None and macro.computed else word
 
     def _has_intrinsics(self) -> bool:
         """That extension lets a header stand in for another extension, macro and all."""
@@ -191,86 +205,94 @@ class Directives:
         )
 
     def define(self) -> None:
-        name = self._macro_name()
+        scanner, name = self.expander.scanner, self._macro_name()
         if name is None:
             return
-        first = self._token()
-        parameters: dict[str, int] | None = None
-        if first.word.kind == t.OPEN and not first.spaced:
-            parameters = self._parameters()
-            if parameters is None:
-                return
-            first = self._token()
-        body = self._rest()
-        if first.word.kind != t.END:
-            body.insert(0, first)
-        macro, earlier = Macro(name.word.text, name.span, parameters, body), name.word.macro
+        macro, word = Macro(name.text, scanner.span, None, Tokens(_USUAL_BODY)), scanner.next()
+        if word.kind != t.OPEN or scanner.flags:
+            self._finish_definition(name, macro, word)
+            return
+        parameters: list[Word] = []
+        if self._read_parameters(parameters):
+            macro.parameters = [parameter.text for parameter in parameters]
+            self._finish_definition(name, macro, scanner.next())
+        for parameter in parameters:
+            parameter.parameter = 0
+
+    def _finish_definition(self, name: Word, macro: Macro, first: Word) -> None:
+        macro.pastes = self._read_line(first, macro.body)
         self.result.macros.append(macro)
-        if earlier is not None and (earlier.parameters != parameters or spell(earlier.body) != spell(body)):
+        earlier, name.macro = name.macro, macro
+        if earlier is None:
+            return
+        if earlier.parameters != macro.parameters or self.vocabulary.spell(earlier.body) != self.vocabulary.spell(
+            macro.body
+        ):
             message = f"`{macro.name}` is already defined, differently"
-            error = self.result.error(name.span, "macro-definition", message, f"write `#undef {macro.name}` first")
+            error = self.result.error(macro.span, "macro-definition", message, f"write `#undef {macro.name}` first")
             if earlier.span:
                 error.note("the earlier definition is here", self.result.sources.location(earlier.span))
-        name.word.macro = macro
 
-    def _parameters(self) -> dict[str, int] | None:
-        parameters: dict[str, int] = {}
-        token = self._token()
-        if token.word.kind == t.CLOSE:
-            return parameters
-        while self._expect(token, t.IDENTIFIER, "a parameter's name"):
-            if token.word.text in parameters:
-                self.result.error(token.span, "macro-definition", f"two parameters are named `{token.word.text}`")
-            parameters.setdefault(token.word.text, len(parameters))
-            token = self._token()
-            if token.word.kind == t.CLOSE:
-                return parameters
-            if not self._expect(token, t.COMMA, "`,` or `)`"):
+    def _read_parameters(self, parameters: list[Word]) -> bool:
+        """Numbers their words. False if they are malformed."""
+        word = self._word()
+        if word.kind == t.CLOSE:
+            return True
+        while self._expect(word, t.IDENTIFIER, "a parameter's name"):
+            if word.parameter:
+                self.result.error(self._span(), "macro-definition", f"two parameters are named `{word.text}`")
+            else:
+                parameters.append(word)
+                word.parameter = len(parameters)
+            word = self._word()
+            if word.kind == t.CLOSE:
+                return True
+            if not self._expect(word, t.COMMA, "`,` or `)`"):
                 break
-            token = self._token()
-        return None
+            word = self._word()
+        return False
 
     def _undefine(self) -> None:
         name = self._macro_name()
         if name is not None:
-            name.word.macro = None
-            self._expect_end(self._token())
+            name.macro = None
+            self._expect_end()
 
     def _extension(self) -> None:
-        name = self._token()
+        name, span = self._word(), self._span()
         if not self._expect(name, t.IDENTIFIER, "an extension's name") or not self._expect(
-            self._token(), t.COLON, "`:`"
+            self._word(), t.COLON, "`:`"
         ):
             return
-        token = self._token()
-        behavior = token.word.text
+        word = self._word()
+        behavior = word.text
         if behavior not in ("require", "enable", "warn", "disable"):
-            self._error(token, f"expected `require`, `enable`, `warn` or `disable`, found {describe(token)}")
-        elif name.word.text == "all" and behavior in ("require", "enable"):
-            self._error(token, f"`all` takes `warn` or `disable`, not `{behavior}`")
+            self._error(self._span(), f"expected `require`, `enable`, `warn` or `disable`, found {describe(word)}")
+        elif name.text == "all" and behavior in ("require", "enable"):
+            self._error(self._span(), f"`all` takes `warn` or `disable`, not `{behavior}`")
         else:
-            self.result.extensions.append(Extension(name.word.text, behavior, len(self.result.kinds), name.span))
-            self._expect_end(self._token())
+            self.result.extensions.append(Extension(name.text, behavior, self.result.tokens.size, span))
+            self._expect_end()
 
-    def _pragma(self, directive: Token) -> None:
+    def _pragma(self, directive: i64) -> None:
         tokens = self._rest()
-        words = [token.word.text for token in tokens]
+        words = [self.vocabulary.word_of(tokens.code(at)).text for at in range(tokens.size)]
         if words == ["once"]:
             self._once.add(self._name(self.expander.scanner))
-        elif tokens:
-            span = join_spans(directive.span, tokens[-1].span)
-            self.result.pragmas.append(Pragma(words, len(self.result.kinds), span))
+        elif words:
+            span = join_spans(directive, tokens.span(tokens.size - 1))
+            self.result.pragmas.append(Pragma(words, self.result.tokens.size, span))
 
     def _line(self) -> None:
         scanner, sources = self.expander.scanner, self.result.sources
         current = sources.files[scanner.file]
         evaluator = Evaluator(self.expander)
-        start = evaluator.token
+        start = evaluator.span
         line, name = evaluator.evaluate(), current.name
-        if evaluator.token.word.kind == t.STRING:
-            name = evaluator.token.word.text[1:-1]
-            evaluator.token = self.expander.next()
-        elif evaluator.token.word.kind != t.END:
+        if evaluator.word.kind == t.STRING:
+            name = evaluator.word.text[1:-1]
+            evaluator.advance()
+        elif evaluator.word.kind != t.END:
             scanner.string_number = evaluator.evaluate()
         self._finish(evaluator)
         if line < 0:
@@ -293,13 +315,14 @@ class Directives:
 
     def _include(self) -> None:
         scanner = self.expander.scanner
-        opener = scanner.peek()
+        opener = chr(scanner.peek())
         written = scanner.header_name('"' if opener == '"' else ">") if opener in '"<' else None
         if not written:
-            self._error(self._token(), 'expected a file\'s name, as "name" or <name>')
+            scanner.next()
+            self._error(scanner.span, 'expected a file\'s name, as "name" or <name>')
             return
         span = scanner.span
-        self._expect_end(self._token())
+        self._expect_end()
         chain = [self._name(includer) or "" for includer in [*self._includers, scanner]]
         try:
             found = self.includes.find(written, chain[::-1] if opener == '"' else [])
@@ -315,7 +338,7 @@ class Directives:
             self._files[name] = self.result.sources.add(Source(name, text.removeprefix("\ufeff")))
             self.result.included[name] = span
         self._includers.append(scanner)
-        self.expander.scanner = Scanner(self.result, self.vocabulary, self._files[name])
+        self.expander.scanner = Scanner(self.result, self._files[name])
 
     def _check_limits(self, name: str, text: str, chain: list[str], span: int) -> None:
         if len(chain) > _MAX_INCLUDE_DEPTH:

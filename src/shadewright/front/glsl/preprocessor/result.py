@@ -9,8 +9,11 @@ from mypy_extensions import i64
 
 from shadewright.base.diagnostics import WARNING, Diagnostic, Location
 from shadewright.base.source import Sources, span_column, span_line
-from shadewright.front.glsl.preprocessor.words import Macro
+from shadewright.front.glsl.preprocessor import tokens as t
+from shadewright.front.glsl.preprocessor.words import Macro, Tokens, Vocabulary, Word
 
+MAX_TOKENS: Final = 4_000_000
+_USUAL_TOKENS: Final = 255
 _MAX_DIAGNOSTICS: Final = 100
 _MAX_INCLUDE_NOTES: Final = 8
 
@@ -42,17 +45,18 @@ class Pragma:
 
 @final
 class Preprocessed:
-    """Token `i` is `kinds[i]`, `texts[i]` and `spans[i]`; the last is END. A macro's tokens have the span of its use.
+    """The last of `tokens` is END. A macro's tokens have the span of its use.
 
     `version` and `profile` are as written, and not yet judged; without a `#version`, `version_span` is NO_SPAN and the
     version is 100. `included` maps each included file's name to the first `#include` of it. If preprocessing was
     `abandoned`, the tokens stop short and are not worth parsing.
     """
 
-    def __init__(self) -> None:
-        self.kinds = vec[i64]()
-        self.texts: list[str] = []
-        self.spans = vec[i64]()
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.tokens = Tokens(_USUAL_TOKENS)
+        # From the files, so with those of directives and without those of macros.
+        self.tokens_read: i64 = 0
         self.sources = Sources()
         self.diagnostics: list[Diagnostic] = []
         self.version = 100
@@ -65,6 +69,12 @@ class Preprocessed:
         self.macros: list[Macro] = []
         self.expanded_macros: list[Macro] = []
         self.expansion_spans = vec[i64]()
+
+    def emit(self, word: Word, span: i64) -> None:
+        if word.kind < t.HASH:
+            self.tokens.add(word.code, span)
+        else:
+            self.error(span, "bad-token", _misfit(word.text))
 
     def error(self, span: int, code: str, message: str, help: str | None = None) -> Diagnostic:
         if len(self.diagnostics) >= _MAX_DIAGNOSTICS:
@@ -98,10 +108,11 @@ class Preprocessed:
         """The macro written at the place and, if the message quotes a name from a macro inside it, that one too."""
         macros = self._expanded_at(diagnostic.location)
         for macro in dict.fromkeys(macros):
-            for token in macro.body:
-                if token.word.text.isidentifier() and f"`{token.word.text}`" in diagnostic.message:
+            for at in range(macro.body.size):
+                word = self.vocabulary.word_of(macro.body.code(at))
+                if word.kind == t.IDENTIFIER and f"`{word.text}`" in diagnostic.message:
                     outer = [] if macro is macros[0] else [(macros[0], macros[0].span)]
-                    return [*outer, (macro, token.span)]
+                    return [*outer, (macro, macro.body.span(at))]
         return [(macro, macro.span) for macro in macros[:1]]
 
     def _expanded_at(self, location: Location) -> list[Macro]:
@@ -113,3 +124,14 @@ class Preprocessed:
                 if macros or self.sources.location(span).file == location.file:
                     macros.append(self.expanded_macros[index])
         return macros
+
+
+def _misfit(text: str) -> str:
+    if text.startswith('"'):
+        return "this string is not closed on its line"
+    if text.startswith("#"):
+        return "`#` starts a directive only at the start of a line" if text == "#" else "`##` works only inside a macro"
+    if text == "\ufffd":
+        return "bytes that are not UTF-8 may appear only in a comment"
+    shown = f"`{text}`" if text.isprintable() and text.isascii() else f"U+{ord(text):04X}"
+    return f"the character {shown} may appear only in a comment"

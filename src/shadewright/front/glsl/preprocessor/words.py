@@ -1,10 +1,12 @@
-"""Words, which are made once for each spelling and know their macro; and the tokens that macros are made of."""
+"""Words, which are made once for each spelling and know their macro; and sequences of their uses."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Final, final
 
+from librt.strings import read_i64_le
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64, mypyc_attr
 
 from shadewright.front.glsl.preprocessor import tokens as t
@@ -12,102 +14,184 @@ from shadewright.front.glsl.preprocessor import tokens as t
 # From a name, the version and the profile to the name's value. Asked about `VULKAN` and names that start with `GL_`.
 Predefined = Callable[[str, int, str], str | None]
 
-_RECENT: Final = 1024
+# A token's code holds its kind, these two flags, its word's index and, in a macro's body, its parameter's number.
+KIND: Final = 0x3F
+# It follows white space.
+SPACED: Final = 0x40
+# It named a macro inside that macro, and never expands.
+FROZEN: Final = 0x80
+INDEX_SHIFT: Final = 8
+PARAMETER_SHIFT: Final = 40
+_INDEX: Final = 0xFFFFFFFF
+
+_PADDING: Final = b"\n" * 8
+_FIRST_TABLE_BITS: Final = 9
+# 2^63 divided by the golden ratio, for Fibonacci hashing.
+_SCATTER: Final = 0x4F1BBCDCBFA53E0B
 
 
 @final
 @mypyc_attr(acyclic=True)
-class Word:
-    def __init__(self, kind: i64, text: str) -> None:
-        self.kind = kind
-        self.text = text
-        self.macro: Macro | None = None
+class Tokens:
+    """A code and a span for each token, with no object for any."""
 
+    def __init__(self, room: i64) -> None:
+        self.size: i64 = 0
+        self.data = vec[i64]([0] * (2 * room + 2))
 
-@final
-@mypyc_attr(acyclic=True)
-class Token:
-    """`spaced` tokens follow white space. A `frozen` one named a macro inside that macro, and never expands."""
+    def add(self, code: i64, span: i64) -> None:
+        at = 2 * self.size
+        if at == len(self.data):
+            self.data = extend(self.data, self.data[:])
+        data = self.data
+        data[at] = code
+        data[at + 1] = span
+        self.size += 1
 
-    def __init__(self, word: Word, span: i64, spaced: bool) -> None:
-        self.word = word
-        self.span = span
-        self.spaced = spaced
-        self.frozen = False
+    def code(self, at: i64) -> i64:
+        return self.data[2 * at]
+
+    def span(self, at: i64) -> i64:
+        return self.data[2 * at + 1]
+
+    def merge(self, at: i64, code: i64, span: i64) -> None:
+        """One token takes the place of the two from `at` on."""
+        data = self.data
+        data[2 * at], data[2 * at + 1] = code, span
+        self.size -= 1
+        for position in range(2 * at + 2, 2 * self.size):
+            data[position] = data[position + 2]
 
 
 @final
 @mypyc_attr(acyclic=True)
 class Macro:
-    """`parameters` maps each to its position, and is None for a macro without parentheses.
+    """`parameters` is None for a macro without parentheses.
 
     The body of `__LINE__` and its kin is `computed` at each use. A macro is `busy` while its expansion is read.
     """
 
-    def __init__(self, name: str, span: i64, parameters: dict[str, int] | None, body: list[Token]) -> None:
+    def __init__(self, name: str, span: i64, parameters: list[str] | None, body: Tokens) -> None:
         self.name = name
         self.span = span
         self.parameters = parameters
         self.body = body
+        self.pastes = False
         self.computed = False
         self.busy = False
 
 
-OPERATORS: Final[list[Word]] = [Word(kind, text) for kind, text in enumerate(t.SPELLINGS)]
+@final
+@mypyc_attr(acyclic=True)
+class Word:
+    """`index` counts a shader's words from 0, for tables by word."""
+
+    def __init__(self, kind: i64, text: str, index: i64, head: i64, tail: i64) -> None:
+        self.kind = kind
+        self.text = text
+        self.length: i64 = len(text)
+        self.index = index
+        self.code = index << INDEX_SHIFT | kind
+        self.head = head
+        self.tail = tail
+        self.macro: Macro | None = None
+        # Its number, from 1, among the parameters of the macro that is being defined.
+        self.parameter: i64 = 0
+
+
+_OPERATORS: Final = vec[Word]([Word(kind, text, kind, 0, 0) for kind, text in enumerate(t.SPELLINGS)])
+
+
+def scannable(text: str) -> bytes:
+    """One byte for each character, `?` for those beyond ASCII; then line breaks, so that reading ahead is safe."""
+    return text.encode("ascii", "replace") + _PADDING
 
 
 @final
 class Vocabulary:
-    """Every word of one shader. Predefined macros are made when their names are first seen."""
+    """Every word of one shader; an operator's index is its kind. Predefined macros are made when they are first named.
+
+    Names and numbers are in a hash table whose keys are read from the source, so a known one needs no string.
+    """
 
     def __init__(self, predefined: Predefined | None) -> None:
         self.version = 100
         self.profile = ""
+        self.words = _OPERATORS[:]
         self._predefined = predefined
-        self._by_text: dict[str, Word] = {}
-        self._recent = [OPERATORS[t.END]] * _RECENT
+        self._bits: i64 = _FIRST_TABLE_BITS
+        self._table = vec[i64]([0] * (1 << _FIRST_TABLE_BITS))
 
     @property
     def es(self) -> bool:
         return self.profile == "es" or self.version == 100
 
-    def intern(self, text: str, start: i64, end: i64, digest: i64, kind: i64) -> Word:
-        """A word that was seen lately is found without making a string."""
-        word = self._recent[digest & (_RECENT - 1)]
-        known = word.text
-        length = end - start
-        if len(known) == length:
-            at: i64 = 0
-            while at < length and ord(known[at]) == ord(text[start + at]):
-                at += 1
-            if at == length:
-                return word
-        word = self.word(kind, text[start:end])
-        self._recent[digest & (_RECENT - 1)] = word
-        return word
+    def word_of(self, code: i64) -> Word:
+        return self.words[code >> INDEX_SHIFT & _INDEX]
+
+    def spell(self, tokens: Tokens) -> str:
+        codes = [tokens.code(at) for at in range(tokens.size)]
+        return "".join([(" " if code & SPACED else "") + self.word_of(code).text for code in codes]).lstrip()
 
     def word(self, kind: i64, text: str) -> Word:
-        word = self._by_text.get(text)
-        if word is None:
-            word = Word(kind, text)
-            self._by_text[text] = word
-            first = ord(text[0])
-            if first == 71 or first == 86 or first == 95:
-                word.macro = self._built_in(text)
+        return self.intern(kind, text, scannable(text), 0, len(text))
+
+    def intern(self, kind: i64, text: str, data: bytes, start: i64, end: i64) -> Word:
+        """`data` is `scannable(text)`. Up to 16 characters, the first eight and the last eight say it all."""
+        length, head = end - start, read_i64_le(data, start)
+        tail: i64 = 0
+        if length < 8:
+            head &= (1 << 8 * length) - 1
+        else:
+            tail = read_i64_le(data, end - 8) if length <= 16 else hash(text[start:end])
+        slot = self._slot(head, tail)
+        while self._table[slot]:
+            word = self.words[self._table[slot]]
+            if word.head == head and word.tail == tail and word.length == length:
+                if length <= 16 or word.text == text[start:end]:
+                    return word
+            slot = slot + 1 & len(self._table) - 1
+        word = self._table_word(kind, text[start:end], head, tail, slot)
+        first = head & 0xFF
+        if first == ord("G") or first == ord("V") or first == ord("_"):
+            word.macro = self._built_in(word.text)
         return word
 
-    def forget_macros(self) -> None:
-        """The cycle collector does not see words, and a macro's body may name the macro."""
-        for word in self._by_text.values():
-            word.macro = None
+    def unique(self, kind: i64, text: str, head: i64 = 0, tail: i64 = 0) -> Word:
+        """A new word, which is not looked for again unless it has a key."""
+        word = Word(kind, text, len(self.words), head, tail)
+        self.words = append(self.words, word)
+        return word
+
+    def _slot(self, head: i64, tail: i64) -> i64:
+        return (head * _SCATTER + tail) * _SCATTER >> 64 - self._bits & len(self._table) - 1
+
+    def _table_word(self, kind: i64, text: str, head: i64, tail: i64, slot: i64) -> Word:
+        word = self.unique(kind, text, head, tail)
+        self._table[slot] = word.index
+        if 2 * word.index > len(self._table):
+            self._bits += 2
+            table = self._table = vec[i64]([0] * (1 << self._bits))
+            for each in self.words:
+                if each.head:
+                    slot = self._slot(each.head, each.tail)
+                    while table[slot]:
+                        slot = slot + 1 & len(table) - 1
+                    table[slot] = each.index
+        return word
 
     def _built_in(self, name: str) -> Macro | None:
         if name in ("__LINE__", "__FILE__", "__VERSION__"):
-            macro = Macro(name, 0, None, [])
+            macro = Macro(name, 0, None, Tokens(0))
             macro.computed = True
             return macro
         value = self._value(name) if name == "VULKAN" or name.startswith("GL_") else None
-        return None if value is None else Macro(name, 0, None, [Token(Word(t.NUMBER, value), 0, False)])
+        return None if value is None else Macro(name, 0, None, self.number(value, 0, 0))
+
+    def number(self, digits: str, flags: i64, span: i64) -> Tokens:
+        tokens = Tokens(0)
+        tokens.add(self.word(t.NUMBER, digits).code | flags, span)
+        return tokens
 
     def _value(self, name: str) -> str | None:
         if name == "GL_ES":
