@@ -44,7 +44,7 @@ class Case:
 class Shaderc:
     def __init__(self) -> None:
         library = self.library = peer_library("libshaderc.so", "glslc")
-        for name in "compiler_initialize", "compile_options_initialize", "compile_into_spv":
+        for name in "compiler_initialize", "compile_options_initialize", "compile_into_spv", "result_get_bytes":
             getattr(library, f"shaderc_{name}").restype = c_void_p
         self.compiler = c_void_p(library.shaderc_compiler_initialize())
         self.options = c_void_p(library.shaderc_compile_options_initialize())
@@ -57,13 +57,14 @@ class Shaderc:
         library.shaderc_compile_options_set_target_env(self.options, 0, VULKAN_1_3)
         library.shaderc_compile_options_set_include_callbacks(self.options, *self.callbacks, None)
 
-    def compile(self, case: Case) -> bool:
+    def compile(self, case: Case) -> bytes:
+        """Empty if it fails."""
         self.headers, library = case.headers, self.library
         arguments = case.data, c_size_t(len(case.data)), KINDS[case.stage], b"in", b"main", self.options
         result = c_void_p(library.shaderc_compile_into_spv(self.compiler, *arguments))
-        status = library.shaderc_result_get_compilation_status(result)
+        module = ctypes.string_at(library.shaderc_result_get_bytes(result), library.shaderc_result_get_length(result))
         library.shaderc_result_release(result)
-        return status == 0
+        return module
 
 
 def ours(case: Case) -> bool:
@@ -79,13 +80,16 @@ def compare(what: str, cases: list[Case], shaderc: Shaderc) -> None:
     row(f"{len(cases)} {what} ({speeds} MB/s)", *[each * 1e3 / len(cases) for each in seconds])
 
 
+def cases_in(folder: Path) -> list[Case]:
+    stages = {path: Path(path.name.removesuffix(".glsl")).suffix[1:] for path in sorted(folder.rglob("*"))}
+    return [Case(path, stage) for path, stage in stages.items() if stage in KINDS and path.is_file()]
+
+
 def main(folders: list[Path]) -> None:
     shaderc = Shaderc()
     heading("libshaderc", "milliseconds a shader")
     for folder in folders:
-        stages = {path: Path(path.name.removesuffix(".glsl")).suffix[1:] for path in sorted(folder.rglob("*"))}
-        cases = [Case(path, stage) for path, stage in stages.items() if stage in KINDS and path.is_file()]
-        cases = [case for case in cases if ours(case) and shaderc.compile(case)]
+        cases = [case for case in cases_in(folder) if ours(case) and shaderc.compile(case)]
         for what, is_large in ("small", False), ("large", True):
             if group := [case for case in cases if (case.size >= LARGE) == is_large]:
                 compare(f"{what} of {folder.name}", group, shaderc)
