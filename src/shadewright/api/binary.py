@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from shadewright.api.lowering import Settings, lower
+from shadewright.api.lowering import Lowered, Settings, lower
 from shadewright.api.options import ConstantValues
 from shadewright.api.shader import ASSEMBLY, SPIRV, WGSL, Shader
 from shadewright.base.diagnostics import WARNING, Diagnostic, Location, Report, ShaderError
@@ -122,7 +122,7 @@ def binary_of(shader: Shader, grammar: Grammar, settings: Settings = DEFAULT_SET
     if shader.language == SPIRV:
         return Binary(shader.name, read_module(shader.data, grammar))
     if shader.language != ASSEMBLY:
-        return _compiled(shader, grammar, settings)
+        return compiled(shader, lower(shader, settings), grammar, settings)
     from shadewright.spirv.assembler import assemble
 
     assembly = assemble(shader.text, None if settings.target is None else settings.target.spirv, grammar, shader.name)
@@ -131,10 +131,9 @@ def binary_of(shader: Shader, grammar: Grammar, settings: Settings = DEFAULT_SET
     return binary
 
 
-def _compiled(shader: Shader, grammar: Grammar, settings: Settings) -> Binary:
+def compiled(shader: Shader, lowered: Lowered, grammar: Grammar, settings: Settings) -> Binary:
     from shadewright.back.spirv.driver import to_spirv
 
-    lowered = lower(shader, settings)
     binary, diagnostics = Binary(shader.name, Module(b"", grammar, 0)), lowered.diagnostics
     if lowered.program is not None:
         try:

@@ -6,6 +6,7 @@ from shadewright.api.lowering import Lowered, Settings
 from shadewright.api.options import ConstantValues
 from shadewright.api.shader import Shader
 from shadewright.base.diagnostics import Diagnostic, Report, ShaderError
+from shadewright.base.headroom import give_back, make_room
 from shadewright.base.target import SPIRV_1_6
 from shadewright.front.wgsl.driver import check_wgsl
 from shadewright.front.wgsl.tree import Program
@@ -32,21 +33,30 @@ def reflect(shader: Shader, constants: ConstantValues) -> Interface:
     """wgpu's native extensions are reflected like the rest."""
     from shadewright.front.wgsl.reflect import Reflection
 
-    program = check_wgsl(shader.text, shader.name, True)
+    room = make_room()
+    try:
+        return Reflection(_valid(check_wgsl(shader.text, shader.name, True)), constants).read()
+    finally:
+        give_back(room)
+
+
+def _valid(program: Program) -> Program:
     if not program.ok:
         raise ShaderError(Report(program.diagnostics))
-    return Reflection(program, constants).read()
+    return program
 
 
 def lower_wgsl(shader: Shader, settings: Settings) -> Lowered:
-    """Raises `ShaderError` for a valid program that cannot be compiled as asked."""
+    """Raises `ShaderError` for a program that is not valid, or cannot be compiled as asked."""
+    native = settings.device is not None and settings.device.is_wgpu_native
+    return lower_checked(_valid(check_wgsl(shader.text, shader.name, native)), settings)
+
+
+def lower_checked(source: Program, settings: Settings) -> Lowered:
     from shadewright.front.wgsl.lower.context import Options
     from shadewright.front.wgsl.lower.driver import lower_program
 
-    target, device, rules = settings.target, settings.device, settings.rules
-    source = check_wgsl(shader.text, shader.name, device is not None and device.is_wgpu_native)
-    if not source.ok:
-        return Lowered(None, source.diagnostics)
+    target, rules = settings.target, settings.rules
     demote = target is not None and target.spirv >= SPIRV_1_6
     standard_layout = rules is not None and (rules.uniform_buffer_standard_layout or rules.scalar_block_layout)
     options = Options(demote, standard_layout, settings.debug)

@@ -3,20 +3,20 @@
 
 from __future__ import annotations
 
-from shadewright.api.binary import binary_of, has_failed, raise_if_failed
+from shadewright.api.binary import compiled, has_failed, raise_if_failed
 from shadewright.api.lowering import Settings
 from shadewright.api.options import ConstantValues
 from shadewright.api.shader import Shader
 from shadewright.api.validity import DEFAULT_RULES, Validity
-from shadewright.api.wgsl import pipeline_errors
+from shadewright.api.wgsl import lower_checked, pipeline_errors
 from shadewright.base.diagnostics import Diagnostic, ShaderError
 from shadewright.base.target import Target
 from shadewright.device.conditions import spell_formula
-from shadewright.device.model import WGPU_NATIVE, Device
+from shadewright.device.model import Device
 from shadewright.device.needs import Requirement
 from shadewright.device.requirements import Requirements
 from shadewright.device.verdict import judge
-from shadewright.device.webgpu import judge_webgpu, unknown_sizes, webgpu_device
+from shadewright.device.webgpu import judge_webgpu, unknown_sizes
 from shadewright.device.webgpu_source import wgsl_requirements
 from shadewright.front.wgsl.driver import check_wgsl
 from shadewright.front.wgsl.pipeline import create_pipeline
@@ -82,12 +82,12 @@ class WgslValidity:
         return needs
 
     def _vulkan_requirements(self, constants: ConstantValues) -> Requirements:
-        """Of a module for each entry point. The user has never seen their instructions, so only locations are kept."""
+        """The user has never seen the instructions, so only locations are kept."""
         merged: dict[object, Requirement] = {}
         lowest = self.target.version if self.target is not None and self.target.vulkan else 10
-        for name in [each.name for each in self.program.entry_points if self.entry in (None, each.name)]:
-            settings = Settings(self.target, name, self._completed(name, constants), webgpu_device(WGPU_NATIVE))
-            validity = Validity(binary_of(self.shader, BUILT_IN, settings), self.target, DEFAULT_RULES, True, name)
+        for settings in self._modules(constants):
+            binary = compiled(self.shader, lower_checked(self.program, settings), BUILT_IN, settings)
+            validity = Validity(binary, self.target, DEFAULT_RULES, True, settings.entry)
             raise_if_failed([each for each in validity.diagnostics if has_failed([each])])
             needs = validity.requirements(None)
             needs.locate(validity.binary.location)
@@ -97,8 +97,21 @@ class WgslValidity:
                 place = (item.location.line, item.location.column) if item.is_limit else None
                 key = item.what, spell_formula(item.options), place
                 if merged.setdefault(key, item) is not item:
-                    merged[key].entry_points.append(name)
-        return Requirements(sorted(merged.values(), key=lambda item: item.is_limit), lowest)
+                    merged[key].entry_points += item.entry_points
+        ranks = {each.name: rank for rank, each in enumerate(self.program.entry_points)}
+
+        def order(item: Requirement) -> tuple[bool, int]:
+            return item.is_limit, ranks[item.entry_points[0]] if item.entry_points else len(ranks)
+
+        return Requirements(sorted(merged.values(), key=order), lowest)
+
+    def _modules(self, constants: ConstantValues) -> list[Settings]:
+        """One for all the entry points, unless they need different stand-ins."""
+        names = [each.name for each in self.program.entry_points if self.entry in (None, each.name)]
+        values = [self._completed(name, constants) for name in names]
+        if values and values.count(values[0]) == len(values):
+            return [Settings(self.target, self.entry, values[0])]
+        return [Settings(self.target, name, each) for name, each in zip(names, values, strict=True)]
 
     def _completed(self, entry: str, constants: ConstantValues) -> ConstantValues:
         given = {str(key): value for key, value in (constants or {}).items()}

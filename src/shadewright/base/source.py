@@ -7,7 +7,6 @@ place at no cost. Lines and columns count from 1, columns in characters. NO_SPAN
 
 from __future__ import annotations
 
-import re
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -70,7 +69,8 @@ def join_spans(first: i64, last: i64) -> int:
 class Source:
     """`first_line` is the number of the text's first line; a `#line` directive makes a second Source that shifts it."""
 
-    def __init__(self, name: str | None, text: str, first_line: int = 1, line_breaks: str = r"\r\n|[\n\r]") -> None:
+    def __init__(self, name: str | None, text: str, first_line: int = 1, line_breaks: str = "") -> None:
+        """`line_breaks` are the characters that end a line, beside line feeds and carriage returns."""
         self.name = name
         self.text = text
         self.first_line = first_line
@@ -85,7 +85,10 @@ class Source:
 
     def lines(self) -> list[str]:
         if not self._lines:
-            self._lines[:] = re.split(self._line_breaks, self.text)
+            text = self.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in self.text else self.text
+            for other in self._line_breaks:
+                text = text.replace(other, "\n")
+            self._lines[:] = text.split("\n")
         return self._lines
 
     def line(self, number: int) -> str:

@@ -1,23 +1,53 @@
 """The "did you mean" of a diagnostic."""
-# interpreted
 
 from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 _LONGEST: Final = 64
 _MOST_COMPARED: Final = 2000
 _MOST_LISTED: Final = 16
+_MOST_BITS: Final = 60
+
+
+def _within_reach(word: str, known: list[str], likeness: float) -> list[str]:
+    """difflib is slow, and never matches more than the longest common subsequence, which is quick to count in bits."""
+    if len(word) > _MOST_BITS:
+        return known
+    places = vec[i64]([0] * 32)
+    for at in range(len(word)):
+        places[ord(word[at]) & 31] |= 1 << at
+    everywhere: i64 = (1 << len(word)) - 1
+    found: list[str] = []
+    for name in known:
+        unmatched = everywhere
+        for at in range(len(name)):
+            matches = unmatched & places[ord(name[at]) & 31]
+            unmatched = (unmatched + matches | unmatched - matches) & everywhere
+        common = len(word)
+        while unmatched:
+            unmatched &= unmatched - 1
+            common -= 1
+        if 2.0 * common >= likeness * (len(word) + len(name)) - 1e-9:
+            found.append(name)
+    return found
 
 
 def closest(word: str, known: list[str], likeness: float = 0.6) -> str | None:
+    known = _within_reach(word, known, likeness)
+    if not known:
+        return None
     from difflib import get_close_matches
 
     return next(iter(get_close_matches(word, known, 1, likeness)), None)
 
 
 def did_you_mean(word: str, known: list[str]) -> str | None:
-    near = {name.lower(): name for name in known[:_MOST_COMPARED] if abs(len(name) - len(word)) <= 4}
+    sized = [name for name in known[:_MOST_COMPARED] if -4 <= len(name) - len(word) <= 4]
+    near = {name.lower(): name for name in (_within_reach(word, sized, 0.7) if word.isascii() else sized)}
     close = closest(word.lower(), list(near), 0.7) if len(word) <= _LONGEST else None
     return f"did you mean `{near[close]}`?" if close else None
 

@@ -3,7 +3,6 @@
 What has no binding of its own gets one that follows from the source's numbers, so that stages that are translated apart
 agree. If that one is taken, it gets the next that is free.
 """
-# interpreted
 
 from __future__ import annotations
 

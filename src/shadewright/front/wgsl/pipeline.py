@@ -196,7 +196,8 @@ def create_pipeline(program: Program, entry: str | None, constants: Mapping[Any,
     pipeline._take(constants or {})
     used = tree.reachable(chosen[0]) if chosen else None
     pipeline.declarations = [each for each in program.declarations if used is None or each in used]
-    for declaration in pipeline.declarations:
+    # Without overrides, the checker has seen every value that a pipeline would.
+    for declaration in pipeline.declarations if program.overrides else []:
         pipeline._declaration(declaration)
     for declaration in chosen or program.entry_points:
         pipeline._sizes(declaration.function)

@@ -115,7 +115,8 @@ NO_SYMBOL: Final = Symbol("", 0, None)
 class Attribute:
     """As written. Some take `words` instead of `arguments`."""
 
-    def __init__(self, name: str, span: int) -> None:
+    def __init__(self, kind: i64, name: str, span: int) -> None:
+        self.kind = kind
         self.name = name
         self.span = span
         self.arguments: list[Expression] = NO_EXPRESSIONS
@@ -155,6 +156,7 @@ class Declaration:
         self.type_syntax: Expression | None = None
         self.fields: list[Declaration] = NO_DECLARATIONS
         self.mentions: list[Expression] = NO_EXPRESSIONS
+        self.hides: Declaration | None = None
         self.mentions_seen: i64 = 0
         self.progress = 0
         self.skipped_by = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base.numerics import round_up
 
@@ -217,7 +217,7 @@ def _make_vectors() -> list[Type]:
 _VECTORS: Final = _make_vectors()
 
 
-def vector(scalar: int, count: int) -> Type:
+def vector(scalar: i64, count: i64) -> Type:
     """The scalar itself for a count of 1."""
     return _VECTORS[scalar * 5 + count]
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base.suggest import one_of
 from shadewright.front.wgsl import tree
 from shadewright.front.wgsl import types as ty
 from shadewright.front.wgsl.check.context import Context, integer_value
 from shadewright.front.wgsl.check.expressions import check_value
+from shadewright.front.wgsl.syntax import attribute_kinds as a
 from shadewright.front.wgsl.tree import COMPUTE, FRAGMENT, VERTEX, Attribute
 from shadewright.front.wgsl.types import Io, Type
 
-IO_ATTRIBUTES: Final = frozenset(["location", "builtin", "interpolate", "invariant"])
 _U32: Final = ty.U32_TYPE
 _IDS: Final = ty.vector(ty.U32, 3)
 # The type, the stages that read it, the stages that write it, and the features that it needs.
@@ -41,29 +43,38 @@ BUILTIN_VALUES: Final[dict[str, tuple[Type, int, int, str]]] = {
 _SMOOTH: Final = ["center", "centroid", "sample"]
 _SAMPLINGS: Final = {"perspective": _SMOOTH, "linear": _SMOOTH, "flat": ["first", "either"]}
 _MOST_CLIP_DISTANCES: Final = 8
-_NONE: Final[dict[str, Attribute]] = {}
 
 
 def refuse(c: Context, attribute: Attribute, message: str, help: str | None = None) -> None:
     c.error(attribute.span, "wgsl-attribute", message, help)
 
 
-def by_name(c: Context, attributes: list[Attribute], allowed: frozenset[str], owner: str) -> dict[str, Attribute]:
-    """Reports those that are repeated or out of place, and checks the arguments of the rest."""
-    if not attributes:
-        return _NONE
-    found: dict[str, Attribute] = {}
-    for attribute in attributes:
-        name = attribute.name
-        if name not in allowed:
-            refuse(c, attribute, f"`@{name}` does not apply to {owner}")
-        elif name in found and name != "diagnostic":
-            refuse(c, attribute, f"`@{name}` is given twice")
-        else:
-            found[name] = attribute
-            for argument in attribute.arguments:
-                check_value(c, argument)
-    return found
+@final
+@mypyc_attr(acyclic=True)
+class Given:
+    """The attributes of one thing that may be there. `kinds` has the bit of each, from `attribute_kinds`."""
+
+    def __init__(self, c: Context, attributes: list[Attribute], allowed: i64, owner: str) -> None:
+        """Reports those that are repeated or out of place, and checks the arguments of the rest."""
+        self.attributes = attributes
+        kinds: i64 = 0
+        for attribute in attributes:
+            if not attribute.kind & allowed:
+                refuse(c, attribute, f"`@{attribute.name}` does not apply to {owner}")
+            elif attribute.kind & kinds & ~a.DIAGNOSTIC:
+                refuse(c, attribute, f"`@{attribute.name}` is given twice")
+            else:
+                kinds |= attribute.kind
+                for argument in attribute.arguments:
+                    check_value(c, argument)
+        self.kinds = kinds
+
+    def get(self, kind: i64) -> Attribute | None:
+        if self.kinds & kind:
+            for attribute in self.attributes:
+                if attribute.kind == kind:
+                    return attribute
+        return None
 
 
 def number(c: Context, attribute: Attribute | None, least: int = 0, most: int = 0xFFFFFFFF) -> int:
@@ -81,10 +92,10 @@ def number(c: Context, attribute: Attribute | None, least: int = 0, most: int = 
     return -1
 
 
-def io_of(c: Context, found: dict[str, Attribute], type: Type) -> Io:
+def io_of(c: Context, found: Given, type: Type) -> Io:
     """What can be checked without knowing the stage."""
     io = Io()
-    location, blend_src, builtin = found.get("location"), found.get("blend_src"), found.get("builtin")
+    location, blend_src, builtin = found.get(a.LOCATION), found.get(a.BLEND_SRC), found.get(a.BUILTIN)
     if location is not None:
         io.location = number(c, location)
         if type.kind > ty.VECTOR or type.scalar == ty.BOOL:
@@ -96,14 +107,14 @@ def io_of(c: Context, found: dict[str, Attribute], type: Type) -> Io:
             refuse(c, blend_src, "`@blend_src` needs `@location(0)`")
     if builtin is not None:
         _builtin(c, io, builtin, type)
-    if "interpolate" in found:
-        _interpolate(c, io, found["interpolate"])
+    if (interpolate := found.get(a.INTERPOLATE)) is not None:
+        _interpolate(c, io, interpolate)
         if location is None:
-            refuse(c, found["interpolate"], "`@interpolate` needs a `@location`")
-    if "invariant" in found:
+            refuse(c, interpolate, "`@interpolate` needs a `@location`")
+    if (invariant := found.get(a.INVARIANT)) is not None:
         io.invariant = True
         if io.builtin != "position":
-            refuse(c, found["invariant"], "`@invariant` only applies to `@builtin(position)`")
+            refuse(c, invariant, "`@invariant` only applies to `@builtin(position)`")
     return io
 
 

@@ -6,26 +6,25 @@ from typing import Final
 
 from shadewright.front.wgsl import tree
 from shadewright.front.wgsl import types as ty
-from shadewright.front.wgsl.check.attributes import IO_ATTRIBUTES, by_name, io_of, number, refuse
+from shadewright.front.wgsl.check.attributes import Given, io_of, number, refuse
 from shadewright.front.wgsl.check.context import KIND_NAMES, Context, integer_value
 from shadewright.front.wgsl.check.entry_points import check_interface, check_uses
 from shadewright.front.wgsl.check.expressions import check_type
 from shadewright.front.wgsl.check.generators import within_limits
 from shadewright.front.wgsl.check.statements import check_body
 from shadewright.front.wgsl.check.variables import check_assertion, check_variable
+from shadewright.front.wgsl.syntax import attribute_kinds as a
 from shadewright.front.wgsl.syntax.cursor import redeclared
 from shadewright.front.wgsl.tree import Attribute, Declaration, Function
 from shadewright.front.wgsl.types import Member, Type
 
 _MAX_PARAMETERS: Final = 255
 _MAX_MEMBERS: Final = 16383
-_NOTHING: Final[frozenset[str]] = frozenset()
-_OF_RESOURCE: Final = frozenset(["group", "binding"])
-_OF_OVERRIDE: Final = frozenset(["id"])
-_OF_MEMBER: Final = IO_ATTRIBUTES | {"blend_src", "align", "size"}
-_OF_FUNCTION: Final = frozenset(
-    ["vertex", "fragment", "compute", "workgroup_size", "subgroup_size", "must_use", "diagnostic"]
-)
+_NOTHING: Final = 0
+_OF_RESOURCE: Final = a.GROUP | a.BINDING
+_OF_IO: Final = a.LOCATION | a.BUILTIN | a.INTERPOLATE | a.INVARIANT
+_OF_MEMBER: Final = _OF_IO | a.BLEND_SRC | a.ALIGN | a.SIZE
+_OF_FUNCTION: Final = a.VERTEX | a.FRAGMENT | a.COMPUTE | a.WORKGROUP_SIZE | a.SUBGROUP_SIZE | a.MUST_USE | a.DIAGNOSTIC
 
 
 def check_declaration(c: Context, declaration: Declaration) -> None:
@@ -47,7 +46,7 @@ def check_declaration(c: Context, declaration: Declaration) -> None:
     elif kind == tree.VAR:
         _resource(c, declaration)
     else:
-        by_name(c, declaration.attributes, _NOTHING, KIND_NAMES[kind])
+        Given(c, declaration.attributes, _NOTHING, KIND_NAMES[kind])
 
 
 def _declared_type(c: Context, declaration: Declaration) -> Type:
@@ -56,7 +55,7 @@ def _declared_type(c: Context, declaration: Declaration) -> Type:
 
 def _override(c: Context, declaration: Declaration) -> None:
     c.program.overrides.append(declaration)
-    declaration.id = number(c, by_name(c, declaration.attributes, _OF_OVERRIDE, "an override").get("id"), 0, 65535)
+    declaration.id = number(c, Given(c, declaration.attributes, a.ID, "an override").get(a.ID), 0, 65535)
     if declaration.id >= 0:
         other = c.override_ids.setdefault(declaration.id, declaration)
         if other is not declaration:
@@ -67,11 +66,11 @@ def _override(c: Context, declaration: Declaration) -> None:
 def _resource(c: Context, declaration: Declaration) -> None:
     if declaration.space not in (ty.UNIFORM, ty.STORAGE, ty.HANDLE):
         if declaration.space and declaration.attributes:
-            by_name(c, declaration.attributes, _NOTHING, f"a {ty.SPACE_NAMES[declaration.space]} variable")
+            Given(c, declaration.attributes, _NOTHING, f"a {ty.SPACE_NAMES[declaration.space]} variable")
         return
-    found = by_name(c, declaration.attributes, _OF_RESOURCE, "a variable")
-    declaration.group, declaration.binding = number(c, found.get("group")), number(c, found.get("binding"))
-    if len(found) < 2:
+    found = Given(c, declaration.attributes, _OF_RESOURCE, "a variable")
+    declaration.group, declaration.binding = number(c, found.get(a.GROUP)), number(c, found.get(a.BINDING))
+    if found.kinds != _OF_RESOURCE:
         c.error(declaration.span, "wgsl-attribute", f"`{declaration.name}` needs `@group` and `@binding`")
 
 
@@ -106,15 +105,16 @@ def _member(c: Context, field: Declaration, is_last: bool) -> Member:
         c.error(field.span, "wgsl-invalid-type", message)
     member = Member(field.name, type, field.span)
     if field.attributes:
-        found = by_name(c, field.attributes, _OF_MEMBER, "a member")
+        found = Given(c, field.attributes, _OF_MEMBER, "a member")
         member.io = io_of(c, found, type)
-        align, size = number(c, found.get("align"), 1), number(c, found.get("size"), max(type.size, 1))
-        if align > 0 and (align & (align - 1) or align < type.align):
-            refuse(c, found["align"], f"`@align` must be a power of two, and at least {type.align}, not {align}")
+        aligned, sized = found.get(a.ALIGN), found.get(a.SIZE)
+        align, size = number(c, aligned, 1), number(c, sized, max(type.size, 1))
+        if aligned is not None and align > 0 and (align & (align - 1) or align < type.align):
+            refuse(c, aligned, f"`@align` must be a power of two, and at least {type.align}, not {align}")
         elif align > 0:
             member.align = align
-        if size > 0 and open_ended:
-            refuse(c, found["size"], "`@size` does not apply to a runtime-sized array")
+        if sized is not None and size > 0 and open_ended:
+            refuse(c, sized, "`@size` does not apply to a runtime-sized array")
         elif size > 0:
             member.size = size
     return member
@@ -144,7 +144,7 @@ def _function(c: Context, declaration: Declaration) -> None:
     function = declaration.function
     errors = len(c.program.diagnostics)
     if declaration.attributes:
-        _function_attributes(c, declaration, by_name(c, declaration.attributes, _OF_FUNCTION, "a function"))
+        _function_attributes(c, declaration, Given(c, declaration.attributes, _OF_FUNCTION, "a function"))
     if len(function.parameters) > _MAX_PARAMETERS:
         c.error(declaration.span, "limit", f"a function has at most {_MAX_PARAMETERS} parameters")
     valid = True
@@ -178,33 +178,32 @@ def _passed(c: Context, function: Function, owner: Declaration, attributes: list
         elif type.space > ty.PRIVATE:
             c.use("unrestricted_pointer_parameters", owner.span, "this parameter")
     if attributes and function.stage:
-        owner.io = io_of(c, by_name(c, attributes, IO_ATTRIBUTES, "a parameter or result"), type)
+        owner.io = io_of(c, Given(c, attributes, _OF_IO, "a parameter or result"), type)
     elif attributes:
-        by_name(c, attributes, _NOTHING, "a function that is not an entry point")
+        Given(c, attributes, _NOTHING, "a function that is not an entry point")
 
 
-def _function_attributes(c: Context, declaration: Declaration, found: dict[str, Attribute]) -> None:
+def _function_attributes(c: Context, declaration: Declaration, found: Given) -> None:
     function = declaration.function
-    for stage, name in tree.STAGE_NAMES.items():
-        if name in found:
+    for stage in (a.VERTEX, a.FRAGMENT, a.COMPUTE):
+        if (attribute := found.get(stage)) is not None:
             if function.stage:
-                refuse(c, found[name], f"`{declaration.name}` is already a {tree.STAGE_NAMES[function.stage]} shader")
+                refuse(c, attribute, f"`{declaration.name}` is already a {tree.STAGE_NAMES[function.stage]} shader")
             function.stage = function.stage or stage
-    if "must_use" in found:
+    if (attribute := found.get(a.MUST_USE)) is not None:
         function.must_use = True
         if declaration.type_syntax is None:
-            refuse(c, found["must_use"], f"`{declaration.name}` has no result to use")
+            refuse(c, attribute, f"`{declaration.name}` has no result to use")
     if function.stage != tree.COMPUTE:
-        for name in ("workgroup_size", "subgroup_size"):
-            if name in found:
-                refuse(c, found[name], f"`@{name}` only applies to a compute shader")
+        for kind in (a.WORKGROUP_SIZE, a.SUBGROUP_SIZE):
+            if (attribute := found.get(kind)) is not None:
+                refuse(c, attribute, f"`@{attribute.name}` only applies to a compute shader")
         return
-    if "workgroup_size" in found:
-        _workgroup_size(c, function, found["workgroup_size"])
+    if (attribute := found.get(a.WORKGROUP_SIZE)) is not None:
+        _workgroup_size(c, function, attribute)
     else:
         c.error(declaration.span, "wgsl-attribute", "a compute shader needs `@workgroup_size`")
-    if "subgroup_size" in found:
-        attribute = found["subgroup_size"]
+    if (attribute := found.get(a.SUBGROUP_SIZE)) is not None:
         c.use("subgroup_size_control", attribute.span, "`@subgroup_size`")
         size = function.subgroup_size = attribute.arguments[0]
         if c.integer(size, tree.PIPELINE, "a subgroup size") and size.phase == tree.CONSTANT:

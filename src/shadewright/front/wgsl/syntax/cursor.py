@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from shadewright.base.source import join_spans, span_line
@@ -35,8 +36,7 @@ class Cursor:
         self.level: i64 = 0
         self.damaged = False
         self.failed_at: i64 = -1
-        self.in_scope: list[Declaration] = []
-        self.hidden: list[Declaration | None] = []
+        self.in_scope = vec[Declaration](capacity=32)
         self.locals: list[Declaration] = []
         self.mentions: list[Expression] = []
         self.serial = 0
@@ -142,17 +142,17 @@ class Cursor:
     def close_scopes(self, level: i64) -> None:
         """Those deeper than `level`."""
         self.level = level
-        while self.in_scope and self.in_scope[-1].level > level:
-            self.in_scope.pop().symbol.local = self.hidden.pop()
+        while len(self.in_scope) and self.in_scope[-1].level > level:
+            self.in_scope, declaration = pop(self.in_scope)
+            declaration.symbol.local = declaration.hides
 
     def declare(self, declaration: Declaration) -> None:
         symbol = declaration.symbol
         earlier = symbol.local
         if earlier is not None and earlier.level == self.level:
             redeclared(self.program, declaration, earlier)
-        declaration.level = self.level
-        self.in_scope.append(declaration)
-        self.hidden.append(earlier)
+        declaration.level, declaration.hides = self.level, earlier
+        self.in_scope = append(self.in_scope, declaration)
         self.locals.append(declaration)
         symbol.local = declaration
 

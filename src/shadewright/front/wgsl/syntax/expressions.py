@@ -8,6 +8,7 @@ from shadewright.base.suggest import one_of
 from shadewright.front.wgsl import tree
 from shadewright.front.wgsl import types as ty
 from shadewright.front.wgsl.library.values import NoValue
+from shadewright.front.wgsl.syntax import attribute_kinds as a
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.syntax.cursor import Cursor
 from shadewright.front.wgsl.syntax.literals import read_number
@@ -197,22 +198,22 @@ def _attribute(p: Cursor) -> Attribute:
     if p.kind != t.IDENTIFIER:
         raise p.expected("an attribute's name")
     name = p.symbol().name
-    most = t.ATTRIBUTES.get(name)
-    if most is None:
-        raise p.fail(f"there is no attribute `@{name}`", one_of(name, list(t.ATTRIBUTES)), "wgsl-attribute")
-    attribute = Attribute(name, p.span)
+    kind = a.BY_NAME.get(name, 0)
+    if not kind:
+        raise p.fail(f"there is no attribute `@{name}`", one_of(name, list(a.BY_NAME)), "wgsl-attribute")
+    attribute, most = Attribute(kind, name, p.span), a.most_arguments(kind)
     p.advance()
     if most == 0:
         if p.kind == t.OPEN:
             raise p.fail(f"`@{name}` takes no arguments", None, "wgsl-attribute")
         return attribute
     p.expect(t.OPEN, "after the attribute's name")
-    if most > 0:
-        attribute.arguments = parse_list(p, t.CLOSE)
+    if kind & a.TAKE_WORDS:
+        attribute.words = [word.symbol.name for word in parse_words(p, t.CLOSE)]
     else:
-        attribute.words = [symbol.symbol.name for symbol in parse_words(p, t.CLOSE)]
-    if len(attribute.arguments) + len(attribute.words) > abs(most):
-        count = "one argument" if most == 1 else f"at most {abs(most)} arguments"
+        attribute.arguments = parse_list(p, t.CLOSE)
+    if len(attribute.arguments) + len(attribute.words) > most:
+        count = "one argument" if most == 1 else f"at most {most} arguments"
         p.program.error(attribute.span, "wgsl-attribute", f"`@{name}` takes {count}")
     return attribute
 
@@ -230,7 +231,7 @@ def parse_words(p: Cursor, closer: i64) -> list[Expression]:
 
 def parse_filter(p: Cursor) -> Attribute:
     """From the keyword `diagnostic` on. The words are the severity and the rule."""
-    attribute = Attribute("diagnostic", p.span)
+    attribute = Attribute(a.DIAGNOSTIC, "diagnostic", p.span)
     p.advance()
     p.expect(t.OPEN, "after `diagnostic`")
     severity = p.name("a severity").name

@@ -6,6 +6,7 @@ from typing import Final
 
 from shadewright.base.diagnostics import WARNING
 from shadewright.base.suggest import one_of
+from shadewright.front.wgsl.syntax.attribute_kinds import DIAGNOSTIC
 from shadewright.front.wgsl.tree import Attribute, Filter, Program
 
 _SEVERITIES: Final = ["error", "warning", "info", "off"]
@@ -17,7 +18,7 @@ def add_filters(program: Program, attributes: list[Attribute], first: int, last:
     """Takes the `@diagnostic`s among the attributes. Only directives may repeat a rule, and only if they agree."""
     seen: dict[str, Attribute] = {}
     for attribute in attributes:
-        if attribute.name != "diagnostic":
+        if attribute.kind != DIAGNOSTIC:
             continue
         severity, rule = attribute.words
         earlier = seen.setdefault(rule, attribute)
@@ -37,6 +38,6 @@ def add_filters(program: Program, attributes: list[Attribute], first: int, last:
 
 def add_statement_filters(program: Program, attributes: list[Attribute], last: int) -> None:
     for attribute in attributes:
-        if attribute.name != "diagnostic":
+        if attribute.kind != DIAGNOSTIC:
             program.error(attribute.span, "wgsl-attribute", f"`@{attribute.name}` does not apply to a statement")
     add_filters(program, attributes, attributes[0].span, last)

@@ -13,7 +13,7 @@ from shadewright.front.wgsl.syntax.literals import number_end
 from shadewright.front.wgsl.syntax.symbols import WIDE, Symbols, narrowed, number_key, scan_word
 from shadewright.front.wgsl.tree import Program, Symbol
 
-LINE_BREAKS: Final = "\r\n|[\n\v\f\r\x85\u2028\u2029]"
+LINE_BREAKS: Final = "\v\f\x85\u2028\u2029"  # Beside the usual two.
 MAX_TOKENS: Final = 2_000_000
 _FIRST_ROOM: Final = 1 << 15
 _PROBES: Final = 6
@@ -62,7 +62,7 @@ _IN_COMMENT: Final = _make_classes(True)
 class Tokens:
     """Two numbers for each token: `span << 8 | kind`, and the index of its symbol. They go up to the first END."""
 
-    def __init__(self, stream: vec[i64], symbols: list[Symbol]) -> None:
+    def __init__(self, stream: vec[i64], symbols: vec[Symbol]) -> None:
         self.stream = stream
         self.symbols = symbols
 
@@ -85,7 +85,9 @@ class _Templates:
 
     def close(self) -> i64:
         """The place of the `<` that a `>` here closes, or -1."""
-        return self._take() if self.pending[-1] & 0xFFFFFF == self.nesting else -1
+        if self.pending[-1] & 0xFFFFFF != self.nesting:
+            return -1
+        return self._take()
 
     def pass_over(self, kind: i64) -> None:
         """Gives up those that cannot contain this token."""
@@ -139,7 +141,7 @@ def _is_word(kind: i64) -> bool:
 def tokenize(text: str, program: Program) -> Tokens:
     data, symbols, templates = narrowed(text), Symbols(text, _PROBES), _Templates()
     size: i64 = len(text)
-    stream = vec[i64]([0] * (min(size // 4, _FIRST_ROOM) * 2 + 16))
+    stream = vec[i64]([0] * (min(len(text) // 3, _FIRST_ROOM) * 2 + 16))
     count: i64 = 0
     classes = _IN_CODE
     at: i64 = 0
@@ -189,7 +191,9 @@ def tokenize(text: str, program: Program) -> Tokens:
             kind = t.TEMPLATE_CLOSE
         else:
             if kind <= t.ASSIGN or kind == _SLASH:
-                found = _operator(t.SLASH if kind == _SLASH else kind, data[at], data[at + 1])
+                if kind == _SLASH:
+                    kind = t.SLASH
+                found = _operator(kind, data[at], data[at + 1])
                 kind, at = found & 255, start + (found >> 8)
             if kind == t.LESS:
                 if count and _is_word(stream[count - 2] & 255):

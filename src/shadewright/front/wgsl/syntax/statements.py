@@ -138,7 +138,8 @@ def _update(p: Cursor) -> Statement:
     kind = p.kind
     if kind == t.ASSIGN or kind > t.COMPOUND:
         p.advance()
-        statement.operator = 0 if kind == t.ASSIGN else kind - t.COMPOUND
+        if kind != t.ASSIGN:
+            statement.operator = kind - t.COMPOUND
         statement.target, statement.value = target, parse_expression(p)
     elif kind == t.PLUS_PLUS or kind == t.MINUS_MINUS:
         statement.kind, statement.operator = tree.INCREMENT, t.PLUS if kind == t.PLUS_PLUS else t.MINUS

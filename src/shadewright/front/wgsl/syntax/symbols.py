@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from shadewright.front.wgsl.library.predeclared import PREDECLARED
+from shadewright.front.wgsl.syntax import attribute_kinds
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.tree import NO_SYMBOL, Symbol
 
@@ -37,7 +38,9 @@ def scan_word(text: str, data: bytes, start: i64) -> tuple[i64, i64]:
         letter: i64 = letters[code]
         if not letter:
             if code != WIDE or not ("a" + text[at]).isidentifier():
-                return key | (_INEXACT if at - start > _MOST_EXACT else inexact), at
+                if at - start > _MOST_EXACT:
+                    inexact = _INEXACT
+                return key | inexact, at
             letter, inexact = ord(text[at]) & 63, _INEXACT
         key = (key & (1 << 54) - 1) << 6 | letter ^ key >> 54
         at += 1
@@ -62,8 +65,7 @@ class Symbols:
         count: i64 = 64
         while count * 4 < len(text) and count < _MOST_SLOTS:
             count *= 2
-        self.listed: list[Symbol] = []
-        self.listed.append(NO_SYMBOL)
+        self.listed = vec[Symbol]([NO_SYMBOL], capacity=count // 2)
         self._text = text
         self._slots = vec[i64]([0] * (2 * count))
         self._mask: i64 = 2 * count - 2
@@ -73,7 +75,7 @@ class Symbols:
     def _slot(self, key: i64, text: str, start: i64, end: i64) -> i64:
         """The one that has `text[start:end]` or is free for it, or -1."""
         slot = (key ^ key >> 29) * 0x2545F4914F6CDD1D >> 40 & self._mask
-        for _ in range(self._reach):
+        for _probe in range(self._reach):
             found = self._slots[slot]
             if found == key:
                 if not key & _INEXACT or _spells(self.listed[self._slots[slot + 1] >> 8].name, text, start, end):
@@ -85,7 +87,7 @@ class Symbols:
 
     def _entry(self, symbol: Symbol) -> i64:
         index: i64 = len(self.listed)
-        self.listed.append(symbol)
+        self.listed = append(self.listed, symbol)
         return index << 8 | symbol.token
 
     def intern(self, key: i64, start: i64, end: i64) -> i64:
@@ -123,7 +125,7 @@ def _spells(name: str, text: str, start: i64, end: i64) -> bool:
 
 
 def _common_words() -> Symbols:
-    words = [*t.ATTRIBUTES, *PREDECLARED, *t.WORDS]
+    words = [*attribute_kinds.BY_NAME, *PREDECLARED, *t.WORDS]
     common = Symbols(" ".join(words), _MOST_SLOTS)
     for word in words:
         common.add(Symbol(word, t.WORDS.get(word, t.IDENTIFIER), PREDECLARED.get(word)))

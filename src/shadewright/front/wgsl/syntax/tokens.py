@@ -88,11 +88,3 @@ WORDS: Final = {
     **dict.fromkeys(RESERVED_WORDS.split(), RESERVED),
     **{SPELLINGS[kind]: kind for kind in range(UNDERSCORE, WHILE + 1)},
 }
-# The most arguments that each attribute takes; negative if they are words.
-ATTRIBUTES: Final = {
-    **dict.fromkeys(["invariant", "must_use", "vertex", "fragment", "compute"], 0),
-    **dict.fromkeys(["align", "binding", "blend_src", "group", "id", "location", "size", "subgroup_size"], 1),
-    "workgroup_size": 3,
-    "builtin": -2,
-    "interpolate": -2,
-}

@@ -86,7 +86,7 @@ class Graph:
                 user = self._edges[edge] & 0xFFFFFFFF
                 gained = mask & ~masks[user]
                 if gained:
-                    masks[user] |= gained
+                    masks[user] = gained | masks[user]
                     pending = append(pending, user)
                     if gained & WORKGROUP:
                         causes[2 * user] = node
