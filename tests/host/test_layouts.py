@@ -116,3 +116,17 @@ def test_vertex_attributes():
     assert interface.vertex_binding()["stride"] == 64
     with pytest.raises(sw.UsageError, match="exactly one vertex entry point"):
         reflect(FRAGMENT, "frag").vertex_attributes()
+
+
+@pytest.mark.parametrize(
+    ("texture", "call", "kind"),
+    [
+        ("texture_2d<f32>", "textureSample(t, s, vec2(0))", "filtering"),
+        ("texture_depth_2d", "textureSample(t, s, vec2(0))", "non-filtering"),
+        ("texture_2d<u32>", "textureGather(0, t, s, vec2(0))", "non-filtering"),
+    ],
+)
+def test_a_sampler_cannot_filter_depth_or_integers(texture, call, kind):
+    bindings = f"@group(0) @binding(0) var t: {texture}; @group(0) @binding(1) var s: sampler;"
+    interface = sw.reflect(sw.Shader.from_wgsl(f"{bindings} @fragment fn main() {{ _ = {call}; }}"))
+    assert sw.wgpu_layouts(interface)[0][1]["sampler"] == {"type": kind}

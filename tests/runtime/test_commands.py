@@ -91,7 +91,8 @@ def test_a_capture_agrees_with_vulkaninfo(command, lavapipe, tmp_path):
     support.run_tool("vulkaninfo", "--json", "-o", tmp_path / "report.json")
     report = load_device(str(tmp_path / "report.json"))
     assert (report.name, report.vulkan, report.extensions) == (lavapipe.name, lavapipe.vulkan, lavapipe.extensions)
-    assert report.limits.items() <= lavapipe.limits.items()
+    # A capture leaves out formats.
+    assert {item for item in report.limits.items() if "VK_FORMAT" not in item[0]} <= lavapipe.limits.items()
     command("devices --capture mine.json")
     assert stated_features("report.json") <= stated_features("mine.json")
 

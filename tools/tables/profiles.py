@@ -30,11 +30,15 @@ def tables(folder: Path) -> Iterator[tuple[str, str]]:
         for name in json.loads(path.read_bytes())["profiles"]:
             for pattern in [pattern for pattern in SHORT_NAMES if re.fullmatch(pattern, name)]:
                 device = load.load_device(f"{path}#{name}")
+                device.extensions &= wanted
+                device.features = {key for key in device.features if bare(key) in wanted or key.startswith("shader")}
+                # Loading a built-in device derives nothing.
+                device.add_mandatory_features(set())
                 profiles[re.sub(pattern, SHORT_NAMES[pattern], name)] = (
                     name,
                     device.vulkan,
-                    " ".join(sorted(device.extensions & wanted)),
-                    " ".join(sorted(key for key in device.features if bare(key) in wanted or key.startswith("shader"))),
+                    " ".join(sorted(device.extensions)),
+                    " ".join(sorted(device.features)),
                     {key: value for key, value in sorted(device.limits.items()) if bare(key) in wanted},
                 )
     rows = "".join(

@@ -91,7 +91,7 @@ def with_offers(
         from shadewright.api.mending import offer_fix
 
         settings = Settings(None if target is None else target_named(target), None, constants, device)
-        offer_fix(stage.binary, settings, DEFAULT_RULES if rules is None else rules, diagnostics)
+        offer_fix(stage, settings, DEFAULT_RULES if rules is None else rules, diagnostics)
     return Report(diagnostics)
 
 

@@ -3,14 +3,13 @@
 
 from __future__ import annotations
 
-from shadewright.api.binary import Binary, binary_of, raise_if_failed
+from shadewright.api.binary import binary_of, raise_if_failed
 from shadewright.api.compile import Output, spirv_output
 from shadewright.api.lowering import Settings
 from shadewright.api.mending import Mending
 from shadewright.api.options import ConstantValues, DeviceOrName, GrammarOrPath, ShaderOrPath, as_grammar, load_device
 from shadewright.api.shader import SPIRV, as_shader
 from shadewright.api.validity import DEFAULT_RULES, Validity
-from shadewright.base.diagnostics import Diagnostic
 from shadewright.base.rules import Rules
 from shadewright.base.target import target_named
 from shadewright.repair import declarations, requests, stripping
@@ -38,7 +37,8 @@ def fix(
     settings = Settings(chosen, None, constants, loaded, False, rules)
     binary = binary_of(source, as_grammar(grammar), settings)
     raise_if_failed(binary.diagnostics)
-    mending, values = Mending(binary, settings, rules), binary.pending(constants)
+    original = Validity(binary, chosen, rules, chosen is None or loaded is not None, None)
+    mending, values = Mending(original, settings, rules), binary.pending(constants)
     mending.repair()
     # Otherwise stripping comes last, so that the names can be used until then.
     if strip and not mending.is_valid():
@@ -57,20 +57,14 @@ def fix(
         if trim:
             mending.apply("declarations", declarations.remove_needless)
     mending.lower()
-    if mending.errors:
-        raise mending.failure(_verdict(binary, settings, rules, values))
-    result = Binary(binary.name, mending.module) if mending.changes else binary
-    result.diagnostics = binary.diagnostics
-    diagnostics = _verdict(result, settings, rules, None)
+    validity = mending.validity
+    if mending.errors or validity is None:
+        original.specialize(values)
+        raise mending.failure(original.diagnostics + ([] if loaded is None else original.judge([loaded], values)[0]))
+    validity.specialize(None)
+    diagnostics = validity.diagnostics + validity.binary.placed(mending.verdict)
     raise_if_failed(diagnostics)
-    output = spirv_output(result.module, diagnostics, mending.changes)
+    output = spirv_output(mending.module, diagnostics, mending.changes)
     if source.language == SPIRV and not mending.changes:
         output.code = source.data
     return output
-
-
-def _verdict(binary: Binary, settings: Settings, rules: Rules, constants: ConstantValues) -> list[Diagnostic]:
-    target, device = settings.target, settings.device
-    validity = Validity(binary, target, rules, target is None or device is not None, None)
-    validity.specialize(constants)
-    return validity.diagnostics + ([] if device is None else validity.judge([device], constants)[0])

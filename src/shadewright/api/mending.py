@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -52,18 +53,24 @@ LOWERINGS = [
 
 
 class Mending:
-    """`module` is the newest state, `errors` are what is still wrong with it, and `changes` lead there."""
+    """`module` is the newest state, `errors` are what is still wrong with it, and `changes` lead there.
 
-    def __init__(self, binary: Binary, settings: Settings, rules: Rules) -> None:
-        self.binary = binary
-        self.module = binary.reread()
+    `validity` is of that state if it is valid, and `verdict` is then the device's, without places.
+    """
+
+    def __init__(self, original: Validity, settings: Settings, rules: Rules) -> None:
+        self.binary = original.binary
         self.changes: list[dict[str, object]] = []
         self._settings = settings
         self._rules = rules
         self._device = None if settings.device is None or settings.device.is_webgpu else settings.device
         self._remedies: dict[Key, str] = {}
         self._obstacles: list[Diagnostic] = []
-        self.errors = self._judge(self.module)
+        # Validation marks the faults that it finds and stops at some number of them, so only a pass can be reused.
+        is_reusable = original.entry == settings.entry and not has_failed(original.diagnostics)
+        self.module = self.binary.module if is_reusable else self.binary.reread()
+        self.validity, self.verdict = self._judged(original) if is_reusable else self._judge(self.module)
+        self.errors = _errors(self.verdict)
         self._original = set(map(_key, self.errors))
 
     def repair(self) -> None:
@@ -96,8 +103,7 @@ class Mending:
     def _run(self, steps: list[Step]) -> None:
         for step in steps:
             if self.errors:
-                file, _, name = step.action.partition(".")
-                self.apply(step.kind, getattr(import_module(f"shadewright.repair.{file}"), name), step.remedy)
+                self.apply(step.kind, _action(step.action), step.remedy)
 
     def apply(self, kind: str, action: Action, remedy: str = "") -> None:
         if not self._is_readable():
@@ -112,7 +118,8 @@ class Mending:
         edit.commit()
         if not edit.changes or edit.module.data == self.module.data:
             return
-        errors = self._judge(edit.module)
+        validity, verdict = self._judge(edit.module)
+        errors = _errors(verdict)
         left, before = set(map(_key, errors)), set(map(_key, self.errors))
         harm = [each for each in errors if _key(each) not in before and not each.code.startswith("device-")]
         if harm and remedy and self.is_valid():
@@ -120,20 +127,22 @@ class Mending:
             self._obstacles += harm[:1] if kind != "declarations" else []
             return
         self._remedies |= dict.fromkeys(before - left, remedy)
-        self.module, self.errors = edit.module, errors
+        self.module, self.errors, self.validity, self.verdict = edit.module, errors, validity, verdict
         self.changes += [{"kind": kind, "description": change} for change in edit.changes]
 
-    def _judge(self, module: Module) -> list[Diagnostic]:
+    def _judge(self, module: Module) -> tuple[Validity | None, list[Diagnostic]]:
         """All its errors, however many, and without their places."""
         settings, binary = self._settings, Binary(self.binary.name, module)
+        binary.diagnostics, binary.is_specialized = self.binary.diagnostics, self.binary.is_specialized
         target, lenient = settings.target, settings.target is None or settings.device is not None
         result = validated(binary, target, self._rules, lenient, sys.maxsize)
-        found = result.diagnostics
-        if settings.device is not None and not has_failed(found):
-            found = Validity(binary, target, self._rules, lenient, settings.entry, result).judge(
-                [settings.device], self.binary.pending(settings.constants)
-            )[0]
-        return [each for each in found if each.severity != WARNING]
+        if has_failed(result.diagnostics):
+            return None, result.diagnostics
+        return self._judged(Validity(binary, target, self._rules, lenient, settings.entry, result))
+
+    def _judged(self, validity: Validity) -> tuple[Validity | None, list[Diagnostic]]:
+        device = self._settings.device
+        return validity, [] if device is None else validity.verdicts([device], self._settings.constants)[0]
 
     def offer(self, diagnostics: list[Diagnostic]) -> None:
         """Tells the original module's errors which of them are mended. Nothing is promised if it brings new ones."""
@@ -164,6 +173,17 @@ class Mending:
         return ShaderError(Report(errors))
 
 
+@cache
+def _action(path: str) -> Action:
+    file, _, name = path.partition(".")
+    action: Action = getattr(import_module(f"shadewright.repair.{file}"), name)
+    return action
+
+
+def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [each for each in diagnostics if each.severity != WARNING]
+
+
 def _key(diagnostic: Diagnostic) -> Key:
     return diagnostic.code, diagnostic.message
 
@@ -172,19 +192,17 @@ def lowered(
     validity: Validity, settings: Settings, rules: Rules, verdict: list[Diagnostic]
 ) -> tuple[Validity, list[dict[str, object]]]:
     """A valid module without the errors of its device's `verdict`, and the changes. Raises `ShaderError` otherwise."""
-    mending = Mending(validity.binary, settings, rules)
+    mending = Mending(validity, settings, rules)
     mending.repair()
     mending.lower()
-    if mending.errors:
+    if mending.errors or mending.validity is None:
         raise mending.failure(verdict)
-    binary = Binary(validity.binary.name, mending.module)
-    binary.diagnostics, binary.is_specialized = validity.diagnostics, validity.binary.is_specialized
-    return Validity(binary, settings.target, rules, True, settings.entry), mending.changes
+    return mending.validity, mending.changes
 
 
-def offer_fix(binary: Binary, settings: Settings, rules: Rules, diagnostics: list[Diagnostic]) -> None:
+def offer_fix(validity: Validity, settings: Settings, rules: Rules, diagnostics: list[Diagnostic]) -> None:
     """Tries the fix, so that exactly those errors say so that it mends."""
-    mending = Mending(binary, settings, rules)
+    mending = Mending(validity, settings, rules)
     mending.repair()
     mending.lower()
     mending.offer(diagnostics)

@@ -14,7 +14,7 @@ from shadewright.api.validity import Validity
 from shadewright.base.diagnostics import Report, ShaderError
 from shadewright.base.rules import Rules
 from shadewright.device.model import Device
-from shadewright.device.verdict import judge_pipeline
+from shadewright.device.verdict import judge_links, judge_pipeline
 from shadewright.device.webgpu import link_webgpu
 from shadewright.interface.pipeline import link_stages
 
@@ -77,7 +77,8 @@ def _judge(
     linked = link_stages(interfaces)
     is_webgpu = [device.is_webgpu for device in loaded] or [is_wgsl]
     stricter = link_webgpu(interfaces, linked) if any(is_webgpu) else linked
-    reports = [Report(common + (stricter if each else linked)) for each in is_webgpu]
+    links = [stricter if device.is_webgpu else judge_links(linked, device) for device in loaded]
+    reports = [Report(common + each) for each in links or [stricter]]
     for stage, share in zip(stages, shares, strict=True):
         for at, verdict in enumerate(stage.judge(loaded, share)):
             reports[at].diagnostics += with_offers(stage, verdict, target, loaded[at], share, rules).diagnostics

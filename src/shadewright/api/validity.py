@@ -67,19 +67,23 @@ class Validity:
 
     def judge(self, devices: list[Device], constants: ConstantValues) -> list[list[Diagnostic]]:
         """For each device, what keeps it from running the shader; nothing if the shader is not valid."""
+        return [self.binary.placed(verdict) for verdict in self.verdicts(devices, constants)]
+
+    def verdicts(self, devices: list[Device], constants: ConstantValues) -> list[list[Diagnostic]]:
+        """The same, without places."""
         if not devices or has_failed(self.diagnostics):
             return [[] for _ in devices]
         from shadewright.device.verdict import judge
 
+        vulkan = [device for device in devices if not device.is_webgpu]
         try:
-            needs = None if all(device.is_webgpu for device in devices) else self.requirements(constants)
+            needs = self.requirements(constants, vulkan) if vulkan else None
         except ShaderError as error:
             return [error.report.diagnostics for _ in devices]
-        verdicts = [
+        return [
             self._judge_webgpu(device, constants) if needs is None or device.is_webgpu else judge(needs, device)
             for device in devices
         ]
-        return [self.binary.placed(verdict) for verdict in verdicts]
 
     def _judge_webgpu(self, device: Device, constants: ConstantValues) -> list[Diagnostic]:
         from shadewright.device.webgpu import WebGpuRequirements, judge_webgpu
@@ -98,11 +102,11 @@ class Validity:
 
         return interface_of(self.binary, self.binary.pending(constants))
 
-    def requirements(self, constants: ConstantValues) -> Requirements:
+    def requirements(self, constants: ConstantValues, devices: list[Device] | None = None) -> Requirements:
         from shadewright.device.requirements import requirements_of
 
         pending = self.binary.pending(constants)
-        return requirements_of(self.binary.module, self.relaxations, self.entry, pending, self.vulkan)
+        return requirements_of(self.binary.module, self.relaxations, self.entry, pending, self.vulkan, devices)
 
 
 def validated(

@@ -70,7 +70,7 @@ class WgslValidity:
         if not devices:
             return []
         try:
-            needs = self._vulkan_requirements(constants)
+            needs = self._vulkan_requirements(constants, devices)
         except ShaderError as error:
             return [error.report.diagnostics for _ in devices]
         return [judge(needs, device) for device in devices]
@@ -81,7 +81,7 @@ class WgslValidity:
         needs.webgpu = wgsl_requirements(self._reflection(constants), self.entry)
         return needs
 
-    def _vulkan_requirements(self, constants: ConstantValues) -> Requirements:
+    def _vulkan_requirements(self, constants: ConstantValues, devices: list[Device] | None = None) -> Requirements:
         """The user has never seen the instructions, so only locations are kept."""
         merged: dict[object, Requirement] = {}
         lowest = self.target.version if self.target is not None and self.target.vulkan else 10
@@ -89,11 +89,11 @@ class WgslValidity:
             binary = compiled(self.shader, lower_checked(self.program, settings), BUILT_IN, settings)
             validity = Validity(binary, self.target, DEFAULT_RULES, True, settings.entry)
             raise_if_failed([each for each in validity.diagnostics if has_failed([each])])
-            needs = validity.requirements(None)
+            needs = validity.requirements(None, devices)
             needs.locate(validity.binary.location)
             lowest = max(lowest, needs.lowest)
             for item in needs.items:
-                item.instruction = None
+                item.location, item.instruction = item.location, None
                 place = (item.location.line, item.location.column) if item.is_limit else None
                 key = item.what, spell_formula(item.options), place
                 if merged.setdefault(key, item) is not item:
@@ -103,7 +103,8 @@ class WgslValidity:
         def order(item: Requirement) -> tuple[bool, int]:
             return item.is_limit, ranks[item.entry_points[0]] if item.entry_points else len(ranks)
 
-        return Requirements(sorted(merged.values(), key=order), lowest)
+        names = [name for name in ranks if self.entry in (None, name)]
+        return Requirements(sorted(merged.values(), key=order), lowest, names)
 
     def _modules(self, constants: ConstantValues) -> list[Settings]:
         """One for all the entry points, unless they need different stand-ins."""

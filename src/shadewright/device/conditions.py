@@ -40,6 +40,9 @@ _STAGE_FLAGS: Final = {
 # In the order of VkSubgroupFeatureFlagBits.
 _OPERATIONS: Final = "basic vote arithmetic ballot shuffle shuffle_relative clustered quad partitioned".split()
 _INDEPENDENCE: Final = ["NONE", "32_BIT_ONLY", "ALL"]
+# Shared, and never added to.
+_NOTHING_ROUNDED: Final[list[tuple[int, int, str]]] = []
+_NOTHING_RESERVED: Final[list[str]] = []
 
 
 @final
@@ -51,8 +54,8 @@ class Condition:
         self.name = name
         self.value = value
         # What a limit must also hold: (size, count, the limit that rounds the count up), and what a limit reserves.
-        self.rounded: list[tuple[int, int, str]] = []
-        self.reserved: list[str] = []
+        self.rounded = _NOTHING_ROUNDED
+        self.reserved = _NOTHING_RESERVED
 
     @property
     def portability(self) -> bool:
@@ -125,6 +128,15 @@ def option_state(option: list[Condition], device: Device) -> int:
     state = MET
     for condition in option:
         state = min(state, condition.state(device))
+    return state
+
+
+def formula_state(options: list[list[Condition]], device: Device) -> int:
+    state = UNMET
+    for option in options:
+        state = max(state, option_state(option, device))
+        if state == MET:
+            break
     return state
 
 

@@ -17,7 +17,7 @@ from shadewright.grammar.enums import BuiltIn, Capability, Scope
 from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.specs import Spec
 from shadewright.spirv import forms, opcodes, stages
-from shadewright.spirv.instruction import Decoration, Instruction, Type
+from shadewright.spirv.instruction import Decoration, Instruction
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import Operand, operands_of
 
@@ -41,8 +41,9 @@ def is_declared(module: Module, capability: int) -> bool:
 def require_declarations(needs: Needs) -> None:
     """Runs last, since it leaves out what the other rules have already asked for more exactly."""
     module = needs.module
-    wanted = [capability for capability in module.capabilities if CAPABILITIES.get(capability) != ""]
-    if not wanted and not module.extensions:
+    wanted = [capability for capability in module.capabilities if _is_open(needs, _formula(capability))]
+    extensions = [name for name in module.extensions if _is_open(needs, SPIRV_EXTENSIONS.get(name))]
+    if not wanted and not extensions:
         return
     if wanted:
         _Tracer(needs).trace()
@@ -53,12 +54,22 @@ def require_declarations(needs: Needs) -> None:
         is_used = capability in needs.capability_uses or capability == Capability.GroupNonUniform
         if is_used or is_declared(module, capability):
             _require_capability(needs, capability, known)
-    for name, declaration in module.extensions.items():
-        formula = SPIRV_EXTENSIONS.get(name)
-        if name in module.grammar.extensions and formula != "" and not _follows(formula, known):
+    for name in extensions:
+        formula, declaration = SPIRV_EXTENSIONS.get(name), module.extensions[name]
+        if name in module.grammar.extensions and not _follows(formula, known):
             uses = [use for spec, use in module.gated_uses.items() if name in spec.extensions and use.function]
             requirement = _declared(name, formula, uses[0] if uses else declaration, 8741 if formula is None else 8742)
             needs.include(requirement, needs.chosen)
+
+
+def _is_open(needs: Needs, formula: str | None) -> bool:
+    return formula != "" and not needs.is_met(formula)
+
+
+def _formula(capability: int) -> str | None:
+    if capability == Capability.VariablePointers:
+        return "variablePointers+variablePointersStorageBuffer"
+    return CAPABILITIES.get(capability)
 
 
 def _needs_no_feature(capability: int) -> bool:
@@ -66,9 +77,7 @@ def _needs_no_feature(capability: int) -> bool:
 
 
 def _require_capability(needs: Needs, capability: int, known: list[list[set[str]]]) -> None:
-    module, formula = needs.module, CAPABILITIES.get(capability)
-    if capability == Capability.VariablePointers:
-        formula = "variablePointers+variablePointersStorageBuffer"
+    module, formula = needs.module, _formula(capability)
     if _follows(formula, known):
         return
     name, use = module.grammar.name_of("Capability", capability), needs.capability_uses.get(capability)
@@ -124,14 +133,11 @@ class _Tracer:
     def __init__(self, needs: Needs) -> None:
         self.needs = needs
         self.module = needs.module
-        self._holders: dict[Type, list[Instruction]] = {}
         self._has_enumerants: dict[int, bool] = {}
-        self._traced: set[tuple[int, int, int]] = set()
+        self._traced: set[tuple[int, int]] = set()
 
     def trace(self) -> None:
         module = self.module
-        for variable in module.variables:
-            self._holders.setdefault(forms.without_arrays(variable.type.element), []).append(variable)
         for index in self.needs.chosen:
             entry = module.entry_points[index]
             for declaration in [entry.declaration, *entry.modes]:
@@ -202,26 +208,12 @@ class _Tracer:
                 self._credit(spec, site)
 
     def _sites(self, decoration: Decoration) -> list[Instruction]:
-        module = self.module
-        target = module.definition(decoration.target)
-        if decoration.member < 0:
-            return self.needs.users(target) if target.watched and not target.function else [target]
         # One member of a struct stands for the rest, unless it is a built-in, of which there are few.
-        key = (decoration.target, decoration.kind, decoration.value if decoration.kind == Kind.BuiltIn else 0)
-        if key in self._traced:
-            return []
-        self._traced.add(key)
-        sites: list[Instruction] = []
-        for variable in self._holders.get(module.type(decoration.target), []):
-            if decoration.kind != Kind.BuiltIn:
-                sites += self.needs.users(variable)
-                continue
-            position = 5 if variable.type.element.form & forms.ARRAY else 4
-            for user in module.watched_users(variable):
-                picks = opcodes.is_a(user.opcode, opcodes.ACCESS_CHAIN) and user.size > position
-                if not picks or module.integer(user.word(position)) == decoration.member:
-                    sites.append(user)
-        return sites
+        if decoration.member >= 0 and decoration.kind != Kind.BuiltIn:
+            if (decoration.target, decoration.kind) in self._traced:
+                return []
+            self._traced.add((decoration.target, decoration.kind))
+        return self.needs.sites(decoration)
 
 
 def _enumerants_of(operand: Operand, value: int) -> list[Spec | None]:

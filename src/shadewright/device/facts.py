@@ -7,6 +7,7 @@ import re
 from typing import Any, TypeVar
 
 from shadewright.base.diagnostics import UsageError
+from shadewright.device.formats import EXTENDED, storage_support, vulkan_format
 from shadewright.device.model import Device, is_mask, stronger, weaker
 from shadewright.device.vulkan_tables import FEATURES, FLAGS, QUALIFIED
 
@@ -78,6 +79,19 @@ class Facts:
                     self._add_property(renamed.get(member) or _key(struct, member), value)
                 elif member in ("properties", "limits", "subgroupProperties"):
                     pending.append((member, value))
+                elif value.keys() == {"width", "height"}:
+                    self._add_property(_key(struct, member), [value["width"], value["height"]])
+
+    def add_formats(self, formats: dict[str, Any]) -> None:
+        """Whether storage images can have the formats that not every device gives them."""
+        for name in EXTENDED:
+            for struct in expect(formats.get(f"VK_FORMAT_{vulkan_format(name)}", {}), dict, "a format").values():
+                # VkFormatProperties2 holds a VkFormatProperties.
+                inner = expect(struct, dict, "a format's properties").get("formatProperties", struct)
+                listed = expect(inner, dict, "formatProperties").get("optimalTilingFeatures")
+                if isinstance(listed, list):
+                    has = any(str(flag).removesuffix("_KHR").endswith("_STORAGE_IMAGE_BIT") for flag in listed)
+                    self._state(storage_support(name), int(has))
 
     def _add_property(self, key: str, value: object) -> None:
         if key == "deviceName":
@@ -121,11 +135,18 @@ class Facts:
         shared = [key for key in self.limits if key in other.limits]
         self.limits = {key: weaker(key, self.limits[key], other.limits[key]) for key in shared}
 
-    def device(self, name: str, is_profile: bool) -> Device:
+    def as_stated(self, name: str, is_profile: bool) -> Device:
         if not self.vulkan:
             raise UsageError('it gives no Vulkan version; add "api-version" to a profile, or apiVersion to a report')
         device = Device(name, self.vulkan, is_profile)
         device.extensions, device.features, device.limits = self.extensions, self.features, self.limits
+        return device
+
+    def device(self, name: str, is_profile: bool) -> Device:
+        """With all that follows from what is stated."""
+        device = self.as_stated(name, is_profile)
+        if is_profile:
+            device.add_dependencies()
         # In a profile, false only means "not asked for".
         device.add_mandatory_features(set() if is_profile else self.denied)
         return device

@@ -108,6 +108,7 @@ def _read_block(blocks: Document, name: object) -> Facts:
         facts.add_features(struct, members)
     for struct, members in expect(block.get("properties", {}), dict, '"properties"').items():
         facts.add_properties(struct, members)
+    facts.add_formats(expect(block.get("formats", {}), dict, '"formats"'))
     return facts
 
 

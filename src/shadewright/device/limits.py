@@ -5,10 +5,14 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadewright.base.diagnostics import Location
-from shadewright.device.conditions import FEATURE, LIMIT, Condition
-from shadewright.device.needs import Requirement, limit
+from shadewright.base.numerics import round_up
+from shadewright.device.builtins import builtin_components
+from shadewright.device.descriptors import require_descriptors
+from shadewright.device.needs import Needs, limit
+from shadewright.grammar.enums import Capability
 from shadewright.interface import records
 from shadewright.interface.records import EntryPoint, Resource, Varying
+from shadewright.spirv import stages
 
 # The limits on each axis and on all invocations, and the rule for x, which those for y, z and the product follow.
 _WORKGROUPS: Final = {
@@ -42,103 +46,190 @@ _LOCATIONS: Final = {
     "mesh": ("", "maxMeshOutputComponents"),
     "mesh.NV": ("", "maxFragmentInputComponents"),
 }
-# A stage, an execution mode, its limit, what it counts, and the rule.
-_MODE_LIMITS: Final = [
-    ("tessellation_control", "OutputVertices", "maxTessellationPatchSize", "output {} vertices in a patch", 713),
-    ("tessellation_evaluation", "OutputVertices", "maxTessellationPatchSize", "output {} vertices in a patch", 713),
-    ("geometry", "OutputVertices", "maxGeometryOutputVertices", "output {} vertices from a geometry shader", 714),
-    ("geometry", "Invocations", "maxGeometryShaderInvocations", "run a geometry shader {} times for a primitive", 715),
-    ("mesh", "OutputVertices", "maxMeshOutputVertices", "output {} vertices from a mesh shader", 7115),
-    ("mesh", "OutputPrimitivesEXT", "maxMeshOutputPrimitives", "output {} primitives from a mesh shader", 7116),
-    ("mesh.NV", "OutputVertices", "maxMeshOutputVertices.NV", "output {} vertices from a mesh shader", 7113),
-    ("mesh.NV", "OutputPrimitivesEXT", "maxMeshOutputPrimitives.NV", "output {} primitives from a mesh shader", 7114),
-]
+# By stage: an execution mode, its limit, what it counts, and the rule.
+_PATCH: Final = [("OutputVertices", "maxTessellationPatchSize", "output {} vertices in a patch", 713)]
+_MODE_LIMITS: Final = {
+    "tessellation_control": _PATCH,
+    "tessellation_evaluation": _PATCH,
+    "geometry": [
+        ("OutputVertices", "maxGeometryOutputVertices", "output {} vertices from a geometry shader", 714),
+        ("Invocations", "maxGeometryShaderInvocations", "run a geometry shader {} times for a primitive", 715),
+    ],
+    "mesh": [
+        ("OutputVertices", "maxMeshOutputVertices", "output {} vertices from a mesh shader", 7115),
+        ("OutputPrimitivesEXT", "maxMeshOutputPrimitives", "output {} primitives from a mesh shader", 7116),
+    ],
+    "mesh.NV": [
+        ("OutputVertices", "maxMeshOutputVertices.NV", "output {} vertices from a mesh shader", 7113),
+        ("OutputPrimitivesEXT", "maxMeshOutputPrimitives.NV", "output {} primitives from a mesh shader", 7114),
+    ],
+}
+_NVIDIA: Final = stages.TASK_NV | stages.MESH_NV
+_PRIMITIVE_BUILTINS: Final = ("PrimitiveId", "Layer", "ViewportIndex", "CullPrimitiveEXT", "PrimitiveShadingRateKHR")
+_ATTACHMENTS: Final = "maxPerStageDescriptorInputAttachments"
+_PUSH_HELP: Final = "move some of them to a uniform buffer"
+_SETS_HELP: Final = "number the sets from 0, without gaps"
+_NUMBERING_HELP: Final = "number the input attachments from 0, without gaps"
+
+
+def require_limits(needs: Needs, index: int, entry: EntryPoint, reserved: list[str]) -> None:
+    """`entry` is the interface of the entry point `index`. `reserved` names the limits that take from its memory."""
+    limits, is_nvidia = _Limits(needs, index, entry), needs.module.entry_points[index].stage & _NVIDIA
+    stage = f"{entry.stage}.NV" if is_nvidia else entry.stage
+    if stage in _WORKGROUPS:
+        limits.workgroup(stage)
+        limits.memory(stage, reserved)
+    if entry.uses:
+        limits.bindings()
+    if stage in _LOCATIONS:
+        limits.locations(entry.inputs, _LOCATIONS[stage][0], "inputs")
+        limits.locations(entry.outputs, _LOCATIONS[stage][1], "outputs")
+        limits.outputs(stage)
+    for mode, name, what, rule in _MODE_LIMITS.get(stage, []):
+        if mode in entry.modes:
+            limits.count(mode, name, what, rule)
 
 
 @final
-class _Budget:
-    """Descriptors that share a limit. Each pair is the usual limit and the one for update-after-bind layouts."""
+class _Limits:
+    def __init__(self, needs: Needs, index: int, entry: EntryPoint) -> None:
+        self.needs = needs
+        self.index = index
+        self.entry = entry
 
-    def __init__(self, noun: str, kinds: str, feature: str, stage: str, stage_rule: int, total: str, rule: int) -> None:
-        self.noun = noun
-        self.kinds = kinds.split()
-        self.feature = feature
-        self.stage_limits = stage.split()
-        self.stage_rule = stage_rule
-        self.total_limits = total.split()
-        self.total_rule = rule
+    def add(self, name: str, value: int, what: str, place: int | Location, rule: int, help: str = "") -> None:
+        """`what` has braces for the value."""
+        if self.needs.is_open(name, value):
+            self.needs.add_entry_limit(name, value, what.format(value), place, rule, self.index, help)
+
+    def count(self, mode: str, name: str, what: str, rule: int) -> None:
+        entry = self.entry
+        count = _mode(entry, mode)
+        self.add(name, count, what, entry.place, rule)
+        if not count and not entry.stage.startswith("mesh"):
+            owner = self.needs.module.entry_points[self.index].declaration
+            self.needs.add(None, what.format(0), owner, rule, "make it at least 1")
+
+    def workgroup(self, stage: str) -> None:
+        size, place = self.entry.workgroup_size, self.entry.workgroup_size_place
+        if size is not None and len(size) == 3:
+            axes, product, rule = _WORKGROUPS[stage]
+            what = f"run workgroups of {size[0]} x {size[1]} x {size[2]} invocations"
+            for axis in range(3):
+                self.add(f"{axes}[{axis}]", size[axis], what, place, rule and rule + axis)
+            self.add(product, size[0] * size[1] * size[2], what, place, rule and rule + 3)
+
+    def memory(self, stage: str, reserved: list[str]) -> None:
+        entry = self.entry
+        if not entry.memory:
+            return
+        sizes = [memory.type.size for memory in entry.memory]
+        place = entry.memory[sizes.index(max(sizes))].place
+        alone, alone_rule, both, both_rule = _MEMORY[stage]
+        shared, payload = entry.workgroup_memory, _payload(entry)
+        if shared:
+            requirement = limit(alone, shared, f"give a workgroup {shared} bytes of shared memory", place, alone_rule)
+            requirement.options[0][0].reserved = reserved
+            self.needs.include(requirement, [self.index])
+        if payload and stage == "task":
+            self.add("maxTaskPayloadSize", payload, "pass a task payload of {} bytes", place, 8758)
+        if payload and both:
+            self.add(both, shared + payload, "give a workgroup {} bytes of payload and shared memory", place, both_rule)
+
+    def bindings(self) -> None:
+        """With descriptor heaps there is no pipeline layout, and so none of its limits."""
+        resources = [use.resource for use in self.entry.uses]
+        has_heaps = Capability.DescriptorHeapEXT in self.needs.module.capabilities
+        last: Resource | None = None
+        for resource in resources:
+            if resource.kind == records.PUSH_CONSTANT:
+                name, help = "maxPushDataSize" if has_heaps else "maxPushConstantsSize", _PUSH_HELP
+                what, rule = "take {} bytes of push constants", 12455 if has_heaps else 298
+                self.add(name, resource.type.size, what, resource.place, rule, help)
+            elif resource.set is not None and (last is None or resource.set > (last.set or 0)):
+                last = resource
+            first = resource.input_attachment_index
+            if first is not None:
+                end = first + max(resource.count, 1)
+                self.add(_ATTACHMENTS, end, f"read input attachment {end - 1}", resource.place, 0, _NUMBERING_HELP)
+        if last is None or has_heaps:
+            return
+        sets = (last.set or 0) + 1
+        if self.needs.is_open("maxBoundDescriptorSets", sets):
+            self.add("maxBoundDescriptorSets", sets, f"bind set {sets - 1}", last.place, 286, _SETS_HELP)
+        attachments = _attachments(self.entry) if self.entry.stage == "fragment" else 0
+        require_descriptors(self.needs, self.index, resources, attachments)
+
+    def locations(self, varyings: list[Varying], name: str, side: str) -> None:
+        """Between stages, the built-ins take room too, in whatever locations the user's own leave free."""
+        located = _located(varyings)
+        if not name or not located:
+            return
+        last, end, taken = located[0], 0, 0
+        for varying in located:
+            start = varying.location or 0
+            reach = start + varying.type.locations
+            if reach > end:
+                last, end, taken = varying, reach, taken + reach - max(start, end)
+        amount, crowded = end, 0
+        if name.endswith("Components"):
+            amount, crowded = 4 * end, 4 * taken + builtin_components(self.needs, varyings)
+        if self.needs.is_open(name, max(amount, crowded)):
+            things = f"{self.entry.stage.replace('_', ' ')} {side}"
+            what = f"use {things} up to location {end - 1}"
+            if crowded > amount:
+                what = f"use {crowded} components of {things}, built-in ones included"
+            self.add(name, max(amount, crowded), what, last.place, 6272)
+
+    def outputs(self, stage: str) -> None:
+        entry = self.entry
+        if stage == "fragment":
+            written = len([use for use in entry.uses if use.access & (records.WRITE | records.ATOMIC)])
+            if written:
+                what = "write {} attachments, buffers and images from a fragment shader"
+                self.add("maxFragmentCombinedOutputResources", written + _attachments(entry), what, entry.place, 6428)
+        elif stage in ("mesh", "geometry", "tessellation_control"):
+            outputs = [output for output in _located(entry.outputs) if output.used]
+            builtins = builtin_components(self.needs, entry.outputs)
+            if stage == "mesh":
+                self._mesh_outputs(outputs, builtins)
+            else:
+                self._total_outputs(outputs, builtins)
+
+    def _total_outputs(self, outputs: list[Varying], builtins: int) -> None:
+        entry, vertices = self.entry, _mode(self.entry, "OutputVertices")
+        patch = sum([output.type.components for output in outputs if output.patch])
+        total = patch + vertices * (builtins + sum([each.type.components for each in outputs if not each.patch]))
+        is_geometry = entry.stage == "geometry"
+        name = "maxGeometryTotalOutputComponents" if is_geometry else "maxTessellationControlTotalOutputComponents"
+        self.add(name, total, f"output {total} components over {vertices} vertices", entry.place, 0)
+        if patch:
+            name = "maxTessellationControlPerPatchOutputComponents"
+            self.add(name, patch, "output {} components for each patch", entry.place, 0)
+
+    def _mesh_outputs(self, outputs: list[Varying], builtins: int) -> None:
+        entry = self.entry
+        # Variables that share a location are counted once.
+        per_vertex = {each.location: each.type.locations for each in outputs if not each.per_primitive}
+        per_primitive = {each.location: each.type.locations for each in outputs if each.per_primitive}
+        vertex = round_up(4 * builtins, 16) + 16 * sum(per_vertex.values())
+        primitive = 16 * (_has_primitive_builtins(entry) + sum(per_primitive.values()))
+        rounded = [
+            (vertex, _mode(entry, "OutputVertices"), "meshOutputPerVertexGranularity"),
+            (primitive, _mode(entry, "OutputPrimitivesEXT"), "meshOutputPerPrimitiveGranularity"),
+        ]
+        found = [limit("maxMeshOutputMemorySize", 0, "hold this mesh shader's outputs", entry.place, 8756)]
+        if _payload(entry):
+            what = "hold this mesh shader's payload and outputs"
+            found.append(limit("maxMeshPayloadAndOutputMemorySize", _payload(entry), what, entry.place, 8757))
+        for requirement in found:
+            requirement.options[0][0].rounded = rounded
+            self.needs.include(requirement, [self.index])
 
 
-_BUDGETS: Final = [
-    _Budget(
-        "samplers", "sampler combined_image_sampler", "descriptorBindingSampledImageUpdateAfterBind",
-        "maxPerStageDescriptorSamplers maxPerStageDescriptorUpdateAfterBindSamplers", 3016,
-        "maxDescriptorSetSamplers maxDescriptorSetUpdateAfterBindSamplers", 3028,
-    ),
-    _Budget(
-        "uniform buffers", "uniform_buffer", "descriptorBindingUniformBufferUpdateAfterBind",
-        "maxPerStageDescriptorUniformBuffers maxPerStageDescriptorUpdateAfterBindUniformBuffers", 3017,
-        "maxDescriptorSetUniformBuffers maxDescriptorSetUpdateAfterBindUniformBuffers", 3029,
-    ),
-    _Budget(
-        "storage buffers", "storage_buffer", "descriptorBindingStorageBufferUpdateAfterBind",
-        "maxPerStageDescriptorStorageBuffers maxPerStageDescriptorUpdateAfterBindStorageBuffers", 3018,
-        "maxDescriptorSetStorageBuffers maxDescriptorSetUpdateAfterBindStorageBuffers", 3031,
-    ),
-    _Budget(
-        "sampled images", "sampled_image combined_image_sampler uniform_texel_buffer",
-        "descriptorBindingSampledImageUpdateAfterBind",
-        "maxPerStageDescriptorSampledImages maxPerStageDescriptorUpdateAfterBindSampledImages", 6939,
-        "maxDescriptorSetSampledImages maxDescriptorSetUpdateAfterBindSampledImages", 3033,
-    ),
-    _Budget(
-        "storage images", "storage_image storage_texel_buffer", "descriptorBindingStorageImageUpdateAfterBind",
-        "maxPerStageDescriptorStorageImages maxPerStageDescriptorUpdateAfterBindStorageImages", 3020,
-        "maxDescriptorSetStorageImages maxDescriptorSetUpdateAfterBindStorageImages", 3034,
-    ),
-    _Budget(
-        "input attachments", "input_attachment", "",
-        "maxPerStageDescriptorInputAttachments", 3021, "maxDescriptorSetInputAttachments", 3035,
-    ),
-    _Budget(
-        "acceleration structures", "acceleration_structure", "descriptorBindingAccelerationStructureUpdateAfterBind",
-        "maxPerStageDescriptorAccelerationStructures maxPerStageDescriptorUpdateAfterBindAccelerationStructures", 3571,
-        "maxDescriptorSetAccelerationStructures maxDescriptorSetUpdateAfterBindAccelerationStructures", 3573,
-    ),
-    _Budget(
-        "resources",
-        "uniform_buffer storage_buffer sampled_image combined_image_sampler uniform_texel_buffer storage_image "
-        "storage_texel_buffer input_attachment",
-        "descriptorBindingSampledImageUpdateAfterBind",
-        "maxPerStageResources maxPerStageUpdateAfterBindResources", 0, "", 0,
-    ),
-]  # fmt: skip
-
-
-def entry_limits(entry: EntryPoint, stage: str, reserved: list[str]) -> list[Requirement]:
-    """`stage` is the entry's, with ".NV" for NVIDIA's. `reserved` names the limits that take from workgroup memory."""
-    found = _workgroup(entry, stage, reserved) if stage in _WORKGROUPS else []
-    if entry.uses:
-        found += _bindings(entry)
-    if stage in _LOCATIONS:
-        found += _locations(entry.inputs, _LOCATIONS[stage][0], stage, "inputs")
-        found += _locations(entry.outputs, _LOCATIONS[stage][1], stage, "outputs")
-        found += _outputs(entry, stage)
-    for owner, mode, name, what, rule in _MODE_LIMITS:
-        if owner == stage and mode in entry.modes:
-            found.append(limit(name, _mode(entry, mode), what.format(_mode(entry, mode)), entry.place, rule))
-    return found
-
-
-def layout_limits(resources: list[Resource]) -> list[tuple[Requirement, Resource]]:
-    """The limits on a whole pipeline's descriptors, each with the resource that takes most of it."""
-    found: list[tuple[Requirement, Resource]] = []
-    for budget in _BUDGETS:
-        counted = _by_binding(resources, budget.kinds)
-        if counted and budget.total_limits:
-            requirement = _descriptors(budget, counted, 0, budget.total_limits, "one pipeline", budget.total_rule)
-            found.append((requirement, _largest(counted)))
-    return found
+def _has_primitive_builtins(entry: EntryPoint) -> bool:
+    parts = [part for outer in entry.outputs if outer.used for part in [outer, *outer.members]]
+    return any(part.builtin in _PRIMITIVE_BUILTINS for part in parts)
 
 
 def _mode(entry: EntryPoint, name: str) -> int:
@@ -147,150 +238,23 @@ def _mode(entry: EntryPoint, name: str) -> int:
     return first if isinstance(first, int) else 0
 
 
-def _workgroup(entry: EntryPoint, stage: str, reserved: list[str]) -> list[Requirement]:
-    found: list[Requirement] = []
-    size, place = entry.workgroup_size, entry.workgroup_size_place
-    if size is not None and len(size) == 3:
-        axes, product, rule = _WORKGROUPS[stage]
-        what = f"run workgroups of {size[0]} x {size[1]} x {size[2]} invocations"
-        found = [limit(f"{axes}[{axis}]", size[axis], what, place, rule and rule + axis) for axis in range(3)]
-        found.append(limit(product, size[0] * size[1] * size[2], what, place, rule and rule + 3))
-    if not entry.memory:
-        return found
-    place = _largest_memory(entry)
-    alone, alone_rule, both, both_rule = _MEMORY[stage]
-    shared, payload = entry.workgroup_memory, _payload(entry)
-    if shared:
-        found.append(limit(alone, shared, f"give a workgroup {shared} bytes of shared memory", place, alone_rule))
-        found[-1].options[0][0].reserved = reserved
-    if payload and stage == "task":
-        found.append(limit("maxTaskPayloadSize", payload, f"pass a task payload of {payload} bytes", place, 8758))
-    if payload and both:
-        what = f"give a workgroup {shared + payload} bytes of payload and shared memory"
-        found.append(limit(both, shared + payload, what, place, both_rule))
-    return found
-
-
-def _largest_memory(entry: EntryPoint) -> int | Location:
-    sizes = [memory.type.size for memory in entry.memory]
-    return entry.memory[sizes.index(max(sizes))].place
-
-
 def _payload(entry: EntryPoint) -> int:
     return sum([memory.type.size for memory in entry.memory if memory.kind == "task_payload"])
 
 
-def _bindings(entry: EntryPoint) -> list[Requirement]:
-    found: list[Requirement] = []
-    resources = [use.resource for use in entry.uses]
-    last: Resource | None = None
-    for resource in resources:
-        if resource.kind == records.PUSH_CONSTANT:
-            size = resource.type.size
-            found.append(
-                limit("maxPushConstantsSize", size, f"take {size} bytes of push constants", resource.place, 298)
-            )
-            found[-1].help = "move some of them to a uniform buffer"
-        elif resource.set is not None and (last is None or resource.set > (last.set or 0)):
-            last = resource
-    if last is not None:
-        found.append(limit("maxBoundDescriptorSets", (last.set or 0) + 1, f"bind set {last.set}", last.place, 286))
-        found[-1].help = "number the sets from 0, without gaps"
-    for budget in _BUDGETS:
-        counted = _by_binding(resources, budget.kinds)
-        if counted:
-            # Colour attachments count among a fragment shader's resources.
-            extra = _attachments(entry) if not budget.total_limits and entry.stage == "fragment" else 0
-            found.append(_descriptors(budget, counted, extra, budget.stage_limits, "one stage", budget.stage_rule))
-    return found
-
-
-def _by_binding(resources: list[Resource], kinds: list[str]) -> list[Resource]:
-    """Aliases of one binding share its descriptors."""
-    bindings: dict[tuple[int, int], Resource] = {}
-    for resource in resources:
-        if resource.kind in kinds and resource.binding is not None:
-            key = (resource.set or 0, resource.binding)
-            if key not in bindings or bindings[key].count < resource.count:
-                bindings[key] = resource
-    return list(bindings.values())
-
-
-def _largest(resources: list[Resource]) -> Resource:
-    largest = resources[0]
-    for resource in resources:
-        if resource.count >= largest.count:
-            largest = resource
-    return largest
-
-
-def _descriptors(
-    budget: _Budget, resources: list[Resource], extra: int, names: list[str], scope: str, rule: int
-) -> Requirement:
-    count = extra + sum([max(resource.count, 1) for resource in resources])
-    requirement = limit(names[0], count, f"bind {count} {budget.noun} to {scope}", _largest(resources).place, rule)
-    requirement.help = "merge some of them, or shorten an array; one that a constant sizes is judged with --constant"
-    if budget.feature:
-        requirement.options.append([Condition(LIMIT, names[1], count), Condition(FEATURE, budget.feature)])
-    return requirement
-
-
 def _located(varyings: list[Varying]) -> list[Varying]:
     """The user's own variables, with a block replaced by its members."""
-    parts = [part for outer in varyings for part in (outer.members if outer.type.members else [outer])]
-    return [part for part in parts if part.location is not None and part.builtin is None]
-
-
-def _locations(varyings: list[Varying], name: str, stage: str, side: str) -> list[Requirement]:
-    located = _located(varyings)
-    if not name or not located:
-        return []
-    ends = [(varying.location or 0) + varying.type.locations for varying in located]
-    end = max(ends)
-    what = f"use {stage.partition('.')[0].replace('_', ' ')} {side} up to location {end - 1}"
-    return [limit(name, end * 4 if "Components" in name else end, what, located[ends.index(end)].place, 6272)]
+    located: list[Varying] = []
+    for outer in varyings:
+        if outer.type.member_count:
+            located += [part for part in outer.members if part.location is not None and part.builtin is None]
+        elif outer.location is not None and outer.builtin is None:
+            located.append(outer)
+    return located
 
 
 def _attachments(entry: EntryPoint) -> int:
-    return sum([each.type.locations for each in _located(entry.outputs) if each.used and not each.index])
-
-
-def _outputs(entry: EntryPoint, stage: str) -> list[Requirement]:
-    """Of the built-ins only the position counts, since compilers declare the others whether they are used or not."""
-    if stage == "fragment":
-        written = [use for use in entry.uses if use.access & (records.WRITE | records.ATOMIC)]
-        count = len(written) + _attachments(entry)
-        what = f"write {count} attachments, buffers and images from a fragment shader"
-        return [limit("maxFragmentCombinedOutputResources", count, what, entry.place, 6428)] if written else []
-    outputs = [output for output in _located(entry.outputs) if output.used]
-    position = sum([each.builtin == "Position" for outer in entry.outputs for each in [outer, *outer.members]])
-    vertices = _mode(entry, "OutputVertices")
-    if stage == "mesh":
-        return _mesh_outputs(entry, outputs, position)
-    if stage not in ("geometry", "tessellation_control"):
-        return []
-    patch = sum([output.type.components for output in outputs if output.patch])
-    total = patch + vertices * (4 * position + sum([each.type.components for each in outputs if not each.patch]))
-    name = "maxGeometryTotalOutputComponents" if stage == "geometry" else "maxTessellationControlTotalOutputComponents"
-    found = [limit(name, total, f"output {total} components over {vertices} vertices", entry.place, 0)]
-    if patch:
-        name = "maxTessellationControlPerPatchOutputComponents"
-        found.append(limit(name, patch, f"output {patch} components for each patch", entry.place, 0))
-    return found
-
-
-def _mesh_outputs(entry: EntryPoint, outputs: list[Varying], position: int) -> list[Requirement]:
-    # Variables that share a location are counted once.
-    per_vertex = {each.location: each.type.locations for each in outputs if not each.per_primitive}
-    per_primitive = {each.location: each.type.locations for each in outputs if each.per_primitive}
-    rounded = [
-        (16 * (position + sum(per_vertex.values())), _mode(entry, "OutputVertices"), "meshOutputPerVertexGranularity"),
-        (16 * sum(per_primitive.values()), _mode(entry, "OutputPrimitivesEXT"), "meshOutputPerPrimitiveGranularity"),
-    ]
-    found = [limit("maxMeshOutputMemorySize", 0, "hold this mesh shader's outputs", entry.place, 8756)]
-    if _payload(entry):
-        what = "hold this mesh shader's payload and outputs"
-        found.append(limit("maxMeshPayloadAndOutputMemorySize", _payload(entry), what, entry.place, 8757))
-    for requirement in found:
-        requirement.options[0][0].rounded = rounded
-    return found
+    count = 0
+    for output in _located(entry.outputs):
+        count += output.type.locations if output.used and not output.index else 0
+    return count

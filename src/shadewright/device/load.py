@@ -32,7 +32,8 @@ def load_device(name: str) -> Device:
         return webgpu_device(name)
     facts = built_in_facts(name)
     if facts is not None:
-        return facts.device(name, True)
+        # The table already has what follows from a profile's version and extensions.
+        return facts.as_stated(name, True)
     raise UsageError(f"no device file or built-in device is named {name!r}; built in are {', '.join(built_in_names())}")
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
-from shadewright.device.vulkan_tables import FEATURES, GUARANTEED, MANDATORY
+from shadewright.device.vulkan_tables import EXTENSIONS, FEATURES, GUARANTEED, MANDATORY
 
 WGPU_NATIVE: Final = "wgpu-native"
 WEBGPU_NAMES: Final = ["webgpu", "webgpu-compat", WGPU_NATIVE]
@@ -22,6 +23,19 @@ _GUARANTEED_FLAGS: Final = {
     "cooperativeVectorSupportedStages": 32,
     "shaderTensorSupportedStages": 32,
 }
+# Vulkan 1.4 adds clustered subgroup operations and both kinds of rotation, and preserves signed zeros.
+_FLAGS_FROM_1_4: Final = {
+    SUBGROUP_OPERATIONS: 0x641,
+    "shaderSignedZeroInfNanPreserveFloat16": 1,
+    "shaderSignedZeroInfNanPreserveFloat32": 1,
+}
+# These are guaranteed only with shaderImageGatherExtended.
+_GATHER_OFFSETS: Final = ("minTexelGatherOffset", "maxTexelGatherOffset")
+# The guarantee for these is a sixth for each stage that the device has.
+_SHARED_BY_STAGES: Final = {
+    "maxDescriptorSetSamplers", "maxDescriptorSetUniformBuffers", "maxDescriptorSetStorageBuffers",
+    "maxDescriptorSetSampledImages", "maxDescriptorSetStorageImages",
+}  # fmt: skip
 
 
 @final
@@ -85,14 +99,38 @@ class Device:
         return 0 < version <= self.vulkan or not self.extensions.isdisjoint(extensions)
 
     def limit(self, name: str) -> int | None:
-        """What is stated, or else what Vulkan guarantees. A profile never promises less than Vulkan does."""
+        """What is stated, or else what Vulkan guarantees.
+
+        A profile's number stands even below the guarantee, as for devices of the portability subset. But its flags add
+        to Vulkan's, 0 only marks a feature that it lacks, and what Vulkan 1.4 raised may come from an older profile.
+        """
         stated = self.limits.get(name)
         if stated is not None and not self.is_profile:
             return stated
-        floor = guaranteed(name, self.vulkan)
-        if stated is None or floor is None:
-            return floor if stated is None else stated
-        return stronger(name, stated, floor)
+        if stated and self.vulkan < 14 and not is_mask(name):
+            return stated
+        floor, is_raised = guaranteed(name, self.vulkan), guaranteed(name, self.vulkan) != guaranteed(name, 10)
+        if floor is None:
+            return stated
+        if stated:
+            return stronger(name, stated, floor) if is_raised or is_mask(name) else stated
+        if name in _GATHER_OFFSETS and "shaderImageGatherExtended" not in self.features:
+            return 0
+        if name in _SHARED_BY_STAGES and not is_raised:
+            return floor // 6 * (3 + ("geometryShader" in self.features) + 2 * ("tessellationShader" in self.features))
+        return floor
+
+    def add_dependencies(self) -> None:
+        """Adds the extensions without which a device of its version cannot have those that it has."""
+        pending = list(self.extensions)
+        while pending:
+            options = [option.split("+") for option in EXTENSIONS.get(pending.pop(), "").split(",")]
+            own = version_name(self.vulkan)
+            possible = [option for option in options if all(each <= own for each in option if each.startswith("1."))]
+            for name in possible[0] if possible else []:
+                if name in EXTENSIONS and name not in self.extensions and all(name in each for each in possible):
+                    self.extensions.add(name)
+                    pending.append(name)
 
     def add_mandatory_features(self, denied: set[str]) -> None:
         """Adds what its version, extensions and other features oblige it to have, unless it says otherwise."""
@@ -100,14 +138,21 @@ class Device:
         known = 0
         while known < len(facts):
             known = len(facts)
-            for formula, features in MANDATORY.items():
-                if any(facts.issuperset(option.split("+")) for option in formula.split(",")):
-                    added = set(features.split()) - denied
+            for conditions, features in _mandatory():
+                if conditions <= facts:
+                    added = features - denied
                     facts |= added
                     self.features |= added
 
     def __repr__(self) -> str:
         return f"<Device {self.name}, {self.api}>"
+
+
+@cache
+def _mandatory() -> list[tuple[set[str], set[str]]]:
+    """What obliges a device to have some features, and those features."""
+    rows = [(option, features) for formula, features in MANDATORY.items() for option in formula.split(",")]
+    return [(set(option.split("+")), set(features.split())) for option, features in rows]
 
 
 def version_name(vulkan: int) -> str:
@@ -121,9 +166,10 @@ def member_name(key: str) -> str:
 
 
 def guaranteed(name: str, vulkan: int) -> int | None:
-    if name in GUARANTEED:
-        return GUARANTEED[name][1] if vulkan >= 14 else GUARANTEED[name][0]
-    return _GUARANTEED_FLAGS.get(name)
+    pair = GUARANTEED.get(name)
+    if pair is not None:
+        return pair[1] if vulkan >= 14 else pair[0]
+    return _FLAGS_FROM_1_4[name] if vulkan >= 14 and name in _FLAGS_FROM_1_4 else _GUARANTEED_FLAGS.get(name)
 
 
 def is_mask(name: str) -> bool:

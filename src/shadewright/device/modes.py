@@ -10,7 +10,6 @@ from shadewright.device.phrases import phrase
 from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, Decoration, ExecutionMode, FPFastMathMode
 from shadewright.interface import records
-from shadewright.interface.records import Varying
 from shadewright.spirv import forms, stages
 from shadewright.spirv.instruction import Instruction, Type, find_decoration
 from shadewright.spirv.module import EntryPoint
@@ -66,8 +65,6 @@ def require_modes(needs: Needs, entry: EntryPoint, record: records.EntryPoint) -
         denormals, roundings = "denormBehaviorIndependence", "roundingModeIndependence"
         _independence(needs, entry, [ExecutionMode.DenormPreserve, ExecutionMode.DenormFlushToZero], denormals, 6289)
         _independence(needs, entry, [ExecutionMode.RoundingModeRTE, ExecutionMode.RoundingModeRTZ], roundings, 6291)
-    _builtin_arrays(needs, record.inputs, entry.declaration)
-    _builtin_arrays(needs, record.outputs, entry.declaration)
     if Capability.TransformFeedback in needs.module.capabilities or entry.stage == stages.GEOMETRY:
         _transform_feedback(needs, entry, record)
 
@@ -127,24 +124,6 @@ def _independence(needs: Needs, entry: EntryPoint, kinds: list[int], name: str, 
         needs.add(formula, what, modes[-1], rule if every_width else rule + 1)
 
 
-def _builtin_arrays(needs: Needs, varyings: list[Varying], at: Instruction) -> None:
-    """Blocks of built-ins carry distances that mean nothing unless their capability is declared."""
-    counts = {each.builtin: each.type.count for outer in varyings for each in [outer, *outer.members] if each.builtin}
-    declared = needs.module.capabilities
-    clip = counts.get("ClipDistance", 0) if Capability.ClipDistance in declared else 0
-    cull = counts.get("CullDistance", 0) if Capability.CullDistance in declared else 0
-    words = counts.get("SampleMask", 0)
-    if clip:
-        needs.add_limit("maxClipDistances", clip, f"use {clip} clip distances", at, 708)
-    if cull:
-        needs.add_limit("maxCullDistances", cull, f"use {cull} cull distances", at, 709)
-    if clip and cull:
-        what = f"use {clip + cull} clip and cull distances"
-        needs.add_limit("maxCombinedClipAndCullDistances", clip + cull, what, at, 710)
-    if words:
-        needs.add_limit("maxSampleMaskWords", words, f"use a sample mask of {words} words", at, 711)
-
-
 def _transform_feedback(needs: Needs, entry: EntryPoint, record: records.EntryPoint) -> None:
     module = needs.module
     # The bytes written to each pair of a stream and a buffer.
@@ -170,6 +149,8 @@ def _transform_feedback(needs: Needs, entry: EntryPoint, record: records.EntryPo
                 what = f"capture vertices {stride.value} bytes apart"
                 needs.add_limit("maxTransformFeedbackBufferDataStride", stride.value, what, variable, 6313)
             if buffer is not None and offset is not None:
+                what = f"capture outputs in buffer {buffer.value}"
+                needs.add_limit("maxTransformFeedbackBuffers", buffer.value + 1, what, variable, 0)
                 ends[number, buffer.value] = max(ends.get((number, buffer.value), 0), offset.value + size)
     _captured_sizes(needs, ends, entry.declaration)
     if Capability.GeometryStreams in module.capabilities and not entry.has_mode(ExecutionMode.OutputPoints):

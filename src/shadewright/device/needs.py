@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import final
 
 from shadewright.base.diagnostics import Location
-from shadewright.device.conditions import LIMIT, MET, UNMET, Condition, option_state, parse_formula, vulkan_stage
+from shadewright.device.conditions import LIMIT, MET, Condition, formula_state, parse_formula, vulkan_stage
 from shadewright.device.model import Device, guaranteed
+from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.load import vuid_name
-from shadewright.spirv import stages
-from shadewright.spirv.instruction import Instruction
+from shadewright.spirv import forms, opcodes, stages
+from shadewright.spirv.instruction import Decoration, Instruction, Type
 from shadewright.spirv.module import Module
 from shadewright.spirv.specialize import Constants
 
@@ -25,12 +27,26 @@ class Requirement:
         self.options = options
         self.what = what
         self.instruction = place if isinstance(place, int) else None
-        self.location = place if isinstance(place, Location) else Location()
+        self._location = place if isinstance(place, Location) else None
+        # Finds the place of `instruction`, once that is asked for.
+        self.locator: Callable[[int], Location] | None = None
         self.rule = rule
         self.entry_points: list[str] = []
         self.unused = False
         self.reason = ""
         self.help = ""
+
+    @property
+    def location(self) -> Location:
+        if self._location is None:
+            if self.locator is None or self.instruction is None:
+                return Location()
+            self._location = self.locator(self.instruction)
+        return self._location
+
+    @location.setter
+    def location(self, location: Location) -> None:
+        self._location = location
 
     @property
     def vuid(self) -> str | None:
@@ -46,12 +62,7 @@ class Requirement:
         return floor is not None and self.options[0][0].fits(floor, Device("", vulkan, True))
 
     def state(self, device: Device) -> int:
-        state = UNMET
-        for option in self.options:
-            state = max(state, option_state(option, device))
-            if state == MET:
-                break
-        return state
+        return formula_state(self.options, device)
 
     def to_dict(self) -> dict[str, object]:
         return {
@@ -84,9 +95,15 @@ class Use:
 
 @final
 class Needs:
-    """Collects requirements and uses of capabilities. What no chosen entry point reaches is left out."""
+    """Collects requirements and uses of capabilities. What no chosen entry point reaches is left out.
 
-    def __init__(self, module: Module, constants: Constants, chosen: list[int]) -> None:
+    If there are `devices`, so is what all of them meet, which is nearly everything.
+    """
+
+    def __init__(self, module: Module, constants: Constants, chosen: list[int], devices: list[Device]) -> None:
+        self._devices = devices
+        self._met_formulas: dict[str, bool] = {}
+        self._holders: dict[Type, list[Instruction]] | None = None
         self.module = module
         self.constants = constants
         self.chosen = chosen
@@ -95,10 +112,34 @@ class Needs:
         self._found: dict[str, tuple[Requirement, Use]] = {}
         self._owners: dict[int, list[int]] | None = None
 
+    def is_met(self, formula: str | None) -> bool:
+        if formula is None or not self._devices:
+            return False
+        met = self._met_formulas.get(formula)
+        if met is None:
+            met = self._met_formulas[formula] = self._all_meet(parse_formula(formula))
+        return met
+
+    def is_open(self, name: str, value: int) -> bool:
+        """Whether a limit is worth describing."""
+        condition = Condition(LIMIT, name, value)
+        for device in self._devices:
+            if condition.state(device) != MET:
+                return True
+        return not self._devices
+
+    def _all_meet(self, options: list[list[Condition]]) -> bool:
+        for device in self._devices:
+            if formula_state(options, device) != MET:
+                return False
+        return bool(self._devices)
+
     def add(
         self, formula: str | None, what: str, at: Instruction, rule: int, help: str = "", mask: int = stages.ALL
     ) -> None:
         """For the entry points that reach `at` and whose stage is in `mask`. No device meets the formula None."""
+        if self.is_met(formula):
+            return
         key = f"{formula} {what}"
         found = self._found.get(key)
         use = Use(at) if found is None else found[1]
@@ -120,8 +161,17 @@ class Needs:
     def add_limit(self, name: str, value: int, what: str, at: Instruction, rule: int) -> None:
         self.include(limit(name, value, what, at.index, rule), self.reaching(at))
 
+    def add_entry_limit(
+        self, name: str, value: int, what: str, place: int | Location, rule: int, entry: int, help: str = ""
+    ) -> None:
+        requirement = limit(name, value, what, place, rule)
+        requirement.help = help
+        self.include(requirement, [entry])
+
     def include(self, requirement: Requirement, entries: list[int]) -> None:
         """`entries` is empty only for a declaration, which holds whoever uses it."""
+        if self._all_meet(requirement.options):
+            return
         first = requirement.options[0][0] if requirement.options else None
         key = requirement.what if first is None else f"{first.name} {first.amount()} {requirement.what}"
         chosen = self._chosen.intersection(entries)
@@ -156,10 +206,33 @@ class Needs:
                 firsts.append(user)
         return firsts or [variable]
 
+    def sites(self, decoration: Decoration) -> list[Instruction]:
+        """Where its target is used. For a member that is not a built-in, any use of the struct counts."""
+        module = self.module
+        target = module.definition(decoration.target)
+        if decoration.member < 0:
+            return self.users(target) if target.watched and not target.function else [target]
+        if self._holders is None:
+            self._holders = {}
+            for variable in module.variables:
+                self._holders.setdefault(forms.without_arrays(variable.type.element), []).append(variable)
+        sites: list[Instruction] = []
+        for variable in self._holders.get(module.type(decoration.target), []):
+            if decoration.kind != Kind.BuiltIn:
+                sites += self.users(variable)
+                continue
+            position = 5 if variable.type.element.form & forms.ARRAY else 4
+            for user in module.watched_users(variable):
+                picks = opcodes.is_a(user.opcode, opcodes.ACCESS_CHAIN) and user.size > position
+                if not picks or module.integer(user.word(position)) == decoration.member:
+                    sites.append(user)
+        return sites
+
     def requirements(self) -> list[Requirement]:
         entries = self.module.entry_points
         for requirement, use in self._found.values():
-            requirement.entry_points = list(dict.fromkeys([entries[index].name for index in sorted(use.entries)]))
+            names = [entries[index].name for index in (use.entries if len(entries) == 1 else sorted(use.entries))]
+            requirement.entry_points = names if len(names) < 2 else list(dict.fromkeys(names))
         return [requirement for requirement, _ in self._found.values()]
 
     def _extend(self, use: Use, at: Instruction, mask: int) -> None:

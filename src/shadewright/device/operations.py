@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
+from shadewright.base.target import SPIRV_1_3
 from shadewright.device.model import SUBGROUP_STAGES
 from shadewright.device.needs import Needs
 from shadewright.device.storage import require_small_values
 from shadewright.device.vulkan_tables import FEATURES
 from shadewright.grammar import op
-from shadewright.grammar.enums import Capability, ImageOperands, Scope, StorageClass
+from shadewright.grammar.enums import Capability, ImageFormat, ImageOperands, Scope, StorageClass
 from shadewright.spirv import forms, opcodes, stages
-from shadewright.spirv.instruction import Instruction, Type
+from shadewright.spirv.instruction import Instruction
 
 # The word in a feature's name, the place in words, and the rules for 64-bit integers and for floats.
 _BUFFER: Final = ("Buffer", "in a buffer", 6278, 6284)
@@ -31,6 +32,10 @@ _ATOMIC_HELP: Final = "keep the value as an integer's bits, and update it in a c
 _EXTENDED_TYPES: Final = forms.HAS_INT8 | forms.HAS_INT16 | forms.HAS_INT64 | forms.HAS_FLOAT16
 _FMA_RULES: Final = {16: 10977, 32: 10978, 64: 10979}
 _OFFSETS: Final = ImageOperands.ConstOffset | ImageOperands.Offset | ImageOperands.ConstOffsets
+_QUAD_VOTES: Final = (op.GroupNonUniformQuadAllKHR, op.GroupNonUniformQuadAnyKHR)
+_LATER_SUBGROUP_OPERATIONS: Final = {op.GroupNonUniformRotateKHR, op.GroupNonUniformPartitionEXT, *_QUAD_VOTES}
+# The word with the value, where the result has another type.
+_COMPARED: Final = {op.GroupNonUniformAllEqual: 4, op.GroupNonUniformPartitionEXT: 3}
 _MESH_COUNTS: Final = ["maxMeshWorkGroupCount[0]", "maxMeshWorkGroupCount[1]", "maxMeshWorkGroupCount[2]"]
 
 
@@ -45,22 +50,26 @@ def require_operations(needs: Needs) -> None:
             continue
         if type.storage == StorageClass.PhysicalStorageBuffer:
             require_small_values(needs, type.element, StorageClass.StorageBuffer, instruction)
-        elif type.form & forms.COOPERATIVE or type.opcode == op.TypeVectorIdEXT or type.form == forms.TENSOR:
-            _special_type(needs, type, instruction)
-        elif type.form & forms.VECTOR and type.count > 4:
-            _vector_length(needs, type.count, instruction)
         if opcodes.is_a(opcode, opcodes.ATOMIC):
             _atomic(needs, instruction)
         elif op.ImageSampleImplicitLod <= opcode <= op.ImageDrefGather:
             _texel_offsets(needs, instruction)
+        elif opcode == op.ImageWrite:
+            _written_texel(needs, instruction)
+        elif opcode == op.ArrayLength:
+            _array_length(needs, instruction)
         elif opcode >= op.EmitStreamVertex and opcode not in (op.Label, op.Branch, op.BranchConditional):
             _rare(needs, instruction)
 
 
 def _rare(needs: Needs, instruction: Instruction) -> None:
     opcode = instruction.opcode
-    if op.GroupNonUniformElect <= opcode <= op.GroupNonUniformQuadSwap or opcode == op.GroupNonUniformRotateKHR:
+    if op.GroupNonUniformElect <= opcode <= op.GroupNonUniformQuadSwap or opcode in _LATER_SUBGROUP_OPERATIONS:
         _subgroup(needs, instruction)
+    elif opcode in (op.ControlBarrier, op.MemoryBarrier):
+        _scope(needs, instruction, 1)
+    elif opcode == op.UntypedArrayLengthKHR:
+        _array_length(needs, instruction)
     elif op.ImageSparseSampleImplicitLod <= opcode <= op.ImageSparseDrefGather:
         _texel_offsets(needs, instruction)
     elif opcode == op.ReadClockKHR:
@@ -76,8 +85,28 @@ def _rare(needs: Needs, instruction: Instruction) -> None:
         needs.add_limit("maxTransformFeedbackStreams", stream + 1, f"emit to stream {stream}", instruction, 6310)
     elif opcode == op.EmitMeshTasksEXT:
         _mesh_tasks(needs, instruction)
-    elif opcode in (op.TensorReadARM, op.TensorWriteARM):
-        _tensor_access(needs, instruction)
+
+
+def _scope(needs: Needs, instruction: Instruction, position: int) -> None:
+    """Barriers and atomics within a subgroup are subgroup operations, except with the extensions of Vulkan 1.0."""
+    if needs.module.version >= SPIRV_1_3 and needs.constants.integer(instruction.word(position)) == Scope.Subgroup:
+        needs.add_stages(SUBGROUP_STAGES, "use subgroup operations", instruction, 6343, "1.1+")
+
+
+def _array_length(needs: Needs, length: Instruction) -> None:
+    if length.type.width == 64:
+        needs.add("shader64BitIndexing", "take an array's length as a 64-bit integer", length, 11807)
+
+
+def _written_texel(needs: Needs, write: Instruction) -> None:
+    module = needs.module
+    given, number = module.operand_type(write, 3).count, module.operand_type(write, 1).declaration.word(8)
+    if given < 4 and number != ImageFormat.Unknown:
+        format = module.grammar.name_of("ImageFormat", number)
+        wanted = len([letter for letter in format.removesuffix("Snorm").lower() if letter in "rgba"])
+        if 0 < given < wanted:
+            what = f"write only {given} of the {wanted} components of an image of format {format}"
+            needs.add(None, what, write, 7112, "write them all, or declare the format that the image has")
 
 
 def _floats(width: int) -> str:
@@ -88,6 +117,7 @@ def _atomic(needs: Needs, atomic: Instruction) -> None:
     module, is_store = needs.module, atomic.opcode == op.AtomicStore
     type = module.operand_type(atomic, 4) if is_store else atomic.type
     storage = module.operand_type(atomic, 1 if is_store else 3).storage
+    _scope(needs, atomic, 2 if is_store else 4)
     place, where, integer_rule, float_rule = _ATOMIC_PLACES.get(storage, _BUFFER)
     if type.form == forms.INT and type.width == 64:
         needs.credit(Capability.Int64Atomics, atomic)
@@ -111,11 +141,11 @@ def float_atomic_feature(opcode: int, storage: int, width: int) -> str:
 def _subgroup(needs: Needs, operation: Instruction) -> None:
     module, opcode = needs.module, operation.opcode
     needs.add_stages(SUBGROUP_STAGES, "use subgroup operations", operation, 6343, "1.1+")
-    value = module.operand_type(operation, 4) if opcode == op.GroupNonUniformAllEqual else operation.type
+    value = module.operand_type(operation, _COMPARED[opcode]) if opcode in _COMPARED else operation.type
     if value.contains & _EXTENDED_TYPES:
         what = "use subgroup operations on 8-, 16- or 64-bit integers or 16-bit floats"
         needs.add("shaderSubgroupExtendedTypes", what, operation, 6275, "convert the value to 32 bits first")
-    if opcode in (op.GroupNonUniformQuadBroadcast, op.GroupNonUniformQuadSwap):
+    if opcode in (op.GroupNonUniformQuadBroadcast, op.GroupNonUniformQuadSwap) or opcode in _QUAD_VOTES:
         what, others = "use quad operations outside fragment and compute shaders", ~(stages.FRAGMENT | stages.COMPUTE)
         needs.add("1.1+subgroupQuadOperationsInAllStages>=1", what, operation, 6342, "", others)
     if opcode in (op.GroupNonUniformBroadcast, op.GroupNonUniformQuadBroadcast):
@@ -132,7 +162,7 @@ def _texel_offsets(needs: Needs, access: Instruction) -> None:
     position = 0 if spec is None else spec.plain_operands + 1
     mask = access.word(position)
     gathers = access.opcode in (op.ImageGather, op.ImageDrefGather, op.ImageSparseGather, op.ImageSparseDrefGather)
-    if not mask & (_OFFSETS if gathers else ImageOperands.ConstOffset):
+    if not mask & _OFFSETS:
         return
     # Bias and Lod come first with one word each, and Grad with two.
     offset = needs.module.operand(access, position + 1 + (mask & 1) + (mask >> 1 & 1) + (mask >> 1 & 2))
@@ -160,39 +190,3 @@ def _mesh_tasks(needs: Needs, emit: Instruction) -> None:
             needs.add_limit(_MESH_COUNTS[axis], count, what, emit, 7299 + axis)
     if total > 1:
         needs.add_limit("maxMeshWorkGroupTotalCount", total, f"launch {total} mesh workgroups", emit, 7302)
-
-
-def _special_type(needs: Needs, type: Type, at: Instruction) -> None:
-    if type.opcode == op.TypeCooperativeMatrixNV:
-        needs.add_stages("cooperativeMatrixSupportedStages.NV", "use cooperative matrices", at, 6322)
-    elif type.opcode == op.TypeCooperativeMatrixKHR:
-        needs.add_stages("cooperativeMatrixSupportedStages", "use cooperative matrices", at, 8985)
-        if spans_workgroup(needs, type):
-            needs.add("cooperativeMatrixWorkgroupScope", "spread a cooperative matrix over a workgroup", at, 10164)
-    elif type.form == forms.TENSOR:
-        needs.add_stages("shaderTensorSupportedStages", "use tensors", at, 9901)
-    else:
-        count = needs.constants.integer(type.declaration.word(3)) or 0
-        if Capability.LongVectorEXT in needs.module.capabilities:
-            _vector_length(needs, count, at)
-        else:
-            needs.add_stages("cooperativeVectorSupportedStages", "use cooperative vectors", at, 10091)
-            what = f"use cooperative vectors of {count} components"
-            needs.add_limit("maxCooperativeVectorComponents", count, what, at, 10094)
-
-
-def spans_workgroup(needs: Needs, type: Type) -> bool:
-    is_matrix = type.opcode == op.TypeCooperativeMatrixKHR
-    return is_matrix and needs.constants.integer(type.declaration.word(3)) == Scope.Workgroup
-
-
-def _vector_length(needs: Needs, count: int, at: Instruction) -> None:
-    needs.add_limit("maxVectorComponents", count, f"use vectors of {count} components", at, 12296)
-
-
-def _tensor_access(needs: Needs, access: Instruction) -> None:
-    type = access.type if access.opcode == op.TensorReadARM else needs.module.operand_type(access, 3)
-    count = (needs.constants.integer(type.declaration.word(3)) or 1) if type.form & forms.ARRAY else 1
-    size = count * max(forms.without_arrays(type).width // 8, 1)
-    needs.add_limit("maxTensorShaderAccessArrayLength", count, f"access {count} tensor elements at once", access, 9903)
-    needs.add_limit("maxTensorShaderAccessSize", size, f"access {size} bytes of a tensor at once", access, 9904)

@@ -7,18 +7,19 @@ from typing import Any, Final, final
 
 from shadewright.base.diagnostics import Location, UsageError
 from shadewright.base.target import SPIRV_1_4, TARGETS, lowest_vulkan, spirv_version_name
+from shadewright.device.builtins import require_builtins
 from shadewright.device.conditions import parse_formula
 from shadewright.device.declarations import require_declarations
 from shadewright.device.enabling import Enablement, enable_anywhere
-from shadewright.device.limits import entry_limits
-from shadewright.device.model import version_name
+from shadewright.device.limits import require_limits
+from shadewright.device.model import Device, version_name
 from shadewright.device.modes import require_decorations, require_modes
 from shadewright.device.needs import Needs, Requirement
-from shadewright.device.operations import require_operations, spans_workgroup
+from shadewright.device.operations import require_operations
 from shadewright.device.storage import require_storage
 from shadewright.grammar.enums import Capability
+from shadewright.interface.records import Interface
 from shadewright.reflection.driver import reflect_module
-from shadewright.spirv import stages
 from shadewright.spirv.module import Module
 from shadewright.spirv.relaxation import Relaxation
 from shadewright.spirv.specialize import Constants
@@ -45,14 +46,22 @@ _RELAXATIONS: Final = {
         "convert the value to 32 bits first",
     ),
 }  # fmt: skip
+_SPECIALTIES: Final = {
+    Capability.RayTracingKHR: "rays", Capability.RayQueryKHR: "rays",
+    Capability.CooperativeMatrixKHR: "cooperative", Capability.CooperativeMatrixNV: "cooperative",
+    Capability.CooperativeVectorNV: "cooperative", Capability.LongVectorEXT: "cooperative",
+    Capability.TensorsARM: "cooperative",
+    Capability.TileShadingQCOM: "vendors", Capability.MultipleWaitQueuesQCOM: "vendors", Capability.GraphARM: "vendors",
+}  # fmt: skip
 
 
 @final
 class Requirements:
     """`items` are the formulas. The other fields sum them up, for the oldest Vulkan version that will do."""
 
-    def __init__(self, items: list[Requirement], lowest: int) -> None:
+    def __init__(self, items: list[Requirement], lowest: int, entry_points: list[str]) -> None:
         self.items = items
+        self.entry_points = entry_points
         self.lowest = lowest
         # Only for WGSL: a `WebGpuRequirements`.
         self.webgpu: Any = None
@@ -94,8 +103,7 @@ class Requirements:
 
     def locate(self, find: Callable[[int], Location]) -> None:
         for item in self.items:
-            if item.instruction is not None:
-                item.location = find(item.instruction)
+            item.locator = find
 
     def to_dict(self) -> dict[str, object]:
         fields = {**self.summary.to_dict(), "requirements": [item.to_dict() for item in self.items]}
@@ -117,31 +125,33 @@ def requirements_of(
     entry: str | None = None,
     constants: Mapping[Any, object] | None = None,
     vulkan: int = 0,
+    devices: list[Device] | None = None,
 ) -> Requirements:
     """Of the entry points named `entry`, or of all. The summary is for no older a version than `vulkan`, if given.
 
+    With `devices`, what they all meet is left out, so the result is good only for judging those.
     Raises `ShaderError` for a module that cannot be reflected, and `UsageError` for an unknown entry or constant.
     """
     folded = Constants(module, constants)
     interface = reflect_module(module, folded)
-    needs = Needs(module, folded, _chosen(module, entry))
+    needs = Needs(module, folded, _chosen(module, entry), devices or [])
     _require_version(needs)
     require_operations(needs)
     require_storage(needs, interface)
     require_decorations(needs)
     if relaxations:
         _require_relaxations(needs, relaxations)
-    reserved = _reserved_memory(needs)
+    reserved = _require_specialties(needs, interface)
     for index in needs.chosen:
         source, record = module.entry_points[index], interface.entry_points[index]
         require_modes(needs, source, record)
-        stage = f"{record.stage}.NV" if source.stage & (stages.TASK_NV | stages.MESH_NV) else record.stage
-        for requirement in entry_limits(record, stage, reserved):
-            needs.include(requirement, [index])
+        require_builtins(needs, source, record)
+        require_limits(needs, index, record, reserved)
     require_declarations(needs)
     items = needs.requirements()
     items = [item for item in items if not item.is_limit] + [item for item in items if item.is_limit]
-    return Requirements(items, vulkan or lowest_vulkan(module.version).version)
+    names = [module.entry_points[index].name for index in needs.chosen]
+    return Requirements(items, vulkan or lowest_vulkan(module.version).version, names)
 
 
 def _chosen(module: Module, name: str | None) -> list[int]:
@@ -180,10 +190,22 @@ def _require_relaxations(needs: Needs, relaxations: list[Relaxation]) -> None:
             needs.include(requirement, needs.chosen)
 
 
-def _reserved_memory(needs: Needs) -> list[str]:
-    module = needs.module
-    reserved = ["splitBarrierReservedSharedMemory"] if Capability.SplitBarrierEXT in module.capabilities else []
-    if Capability.CooperativeMatrixKHR in module.capabilities:
-        if any(spans_workgroup(needs, type) for type in module.declared_types):
-            reserved.append("cooperativeMatrixWorkgroupScopeReservedSharedMemory")
+def _require_specialties(needs: Needs, interface: Interface) -> list[str]:
+    """The rules that few modules need are loaded for those. Returns the limits that take from workgroup memory."""
+    declared = needs.module.capabilities
+    reserved = ["splitBarrierReservedSharedMemory"] if Capability.SplitBarrierEXT in declared else []
+    topics = {_SPECIALTIES[capability] for capability in declared if capability in _SPECIALTIES}
+    if "rays" in topics:
+        from shadewright.device.rays import require_rays
+
+        require_rays(needs)
+    if "cooperative" in topics:
+        from shadewright.device.cooperative import require_cooperation, reserved_memory
+
+        require_cooperation(needs, interface.entry_points)
+        reserved += reserved_memory(needs)
+    if "vendors" in topics:
+        from shadewright.device.vendors import require_vendors
+
+        require_vendors(needs)
     return reserved

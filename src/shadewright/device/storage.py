@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadewright.device.declarations import is_declared
+from shadewright.device.formats import EXTENDED, storage_support
 from shadewright.device.needs import Needs
 from shadewright.device.phrases import phrase
 from shadewright.device.vulkan_tables import CAPABILITIES
@@ -58,8 +59,12 @@ _INDEXING: Final = {
     records.STORAGE_TEXEL_BUFFER: (
         Capability.StorageTexelBufferArrayDynamicIndexing, Capability.StorageTexelBufferArrayNonUniformIndexing,
     ),
+    records.TENSOR: (
+        Capability.StorageTensorArrayDynamicIndexingARM, Capability.StorageTensorArrayNonUniformIndexingARM,
+    ),
 }  # fmt: skip
-_WRITABLE: Final = [records.STORAGE_BUFFER, records.STORAGE_IMAGE, records.STORAGE_TEXEL_BUFFER]
+_WRITABLE: Final = [records.STORAGE_BUFFER, records.STORAGE_IMAGE, records.STORAGE_TEXEL_BUFFER, records.TENSOR]
+_FORMAT_HELP: Final = "use a format that every device has, such as rgba8, rgba16f or one with 32-bit channels"
 _BEFORE_RASTERIZATION: Final = stages.VERTEX | stages.TESSELLATION | stages.GEOMETRY
 
 
@@ -75,7 +80,7 @@ def require_storage(needs: Needs, interface: Interface) -> None:
         variable = module.instructions[place]
         if resource.arrayed:
             _descriptor_array(needs, resource, variable)
-        if resource.image is not None:
+        if resource.image is not None and not _is_plain_texture(resource, resource.image):
             for user in needs.users(variable):
                 _image(needs, resource, resource.image, user)
         if resource.kind in _WRITABLE and resource.declared_access & records.WRITE:
@@ -116,6 +121,8 @@ def _variable(needs: Needs, variable: Instruction) -> None:
     elif storage == StorageClass.Uniform and block.member(block.count - 1).form == forms.RUNTIME_ARRAY:
         for user in needs.users(variable):
             needs.add("shaderUniformBufferUnsizedArray", "end a uniform buffer with an unsized array", user, 11806)
+    if held.contains & forms.HAS_INT8 and storage in (StorageClass.Input, StorageClass.Output):
+        needs.add(None, "take or pass on 8-bit values between stages", variable, 10980, "use 16 or 32 bits")
     if held.contains & (forms.HAS_INT8 | _HAS_16):
         if storage != StorageClass.Workgroup or block.has_decoration(Decoration.Block):
             for user in needs.users(variable):
@@ -140,6 +147,11 @@ def _descriptor_array(needs: Needs, resource: Resource, variable: Instruction) -
             needs.add(CAPABILITIES[dynamic], what, user, rule, "use a constant index, such as in a switch")
 
 
+def _is_plain_texture(resource: Resource, image: records.Image) -> bool:
+    is_sampled = resource.kind in (records.SAMPLED_IMAGE, records.COMBINED_IMAGE_SAMPLER)
+    return is_sampled and not image.arrayed and not image.sample_type.endswith("int64")
+
+
 def _image(needs: Needs, resource: Resource, image: records.Image, user: Instruction) -> None:
     is_storage = resource.kind in _WRITABLE
     if image.dimension == "cube" and image.arrayed:
@@ -153,7 +165,14 @@ def _image(needs: Needs, resource: Resource, image: records.Image, user: Instruc
     if image.sample_type.endswith("int64"):
         needs.credit(Capability.Int64ImageEXT, user)
     if resource.kind == records.INPUT_ATTACHMENT and resource.input_attachment_index is None:
-        needs.add("dynamicRenderingLocalRead", "read an input attachment that has no index", user, 9558)
+        if resource.arrayed:
+            needs.add(None, "read an array of input attachments that has no index", user, 9644, "give it an index")
+        else:
+            needs.add("dynamicRenderingLocalRead", "read an input attachment that has no index", user, 9558)
+    format = image.format
+    if resource.kind == records.STORAGE_IMAGE and format is not None and format in EXTENDED:
+        formula = f"{storage_support(format)}>=1,shaderStorageImageExtendedFormats"
+        needs.add(formula, f"use storage images of format {format}", user, 0, _FORMAT_HELP)
     if not is_storage or image.format is not None or image.dimension == "tile":
         return
     if resource.declared_access & records.WRITE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadewright.base.diagnostics import WARNING, Diagnostic, Report, ShaderError
+from shadewright.base.diagnostics import ERROR, WARNING, Diagnostic, Report, ShaderError
 from shadewright.device.conditions import (
     BITS,
     EXTENSION,
@@ -21,12 +21,13 @@ from shadewright.device.conditions import (
     spell_formula,
     vulkan_stage,
 )
+from shadewright.device.descriptors import layout_limits
 from shadewright.device.enabling import Enablement, enable_on
-from shadewright.device.limits import layout_limits
 from shadewright.device.model import SUBGROUP_STAGES, Device, member_name, stronger, version_name
 from shadewright.device.needs import Requirement
 from shadewright.device.requirements import Requirements
 from shadewright.device.vulkan_tables import EXTENSIONS, FEATURES, PROPERTY_OWNERS
+from shadewright.grammar.load import vuid_name
 from shadewright.interface.records import Interface, Resource
 from shadewright.spirv import stages
 
@@ -49,8 +50,7 @@ def judge(requirements: Requirements, device: Device, valid: bool = True) -> lis
     failing = [item for item in requirements.items if item.state(device) != MET]
     if not failing:
         return []
-    everyone = {name for item in requirements.items for name in item.entry_points}
-    return _Judge(device, valid, len(everyone) > 1).run(failing)
+    return _Judge(device, valid, len(set(requirements.entry_points)) > 1).run(failing)
 
 
 def enablement(requirements: Requirements, device: Device) -> Enablement:
@@ -76,13 +76,26 @@ def judge_pipeline(interfaces: list[Interface], device: Device) -> list[Diagnost
     return _Judge(device, False, False).run(failing)
 
 
+def judge_links(linked: list[Diagnostic], device: Device) -> list[Diagnostic]:
+    """Matching stages warns of an output that is longer than its input. The device decides whether that can run."""
+    judged: list[Diagnostic] = []
+    for each in linked:
+        if each.vuid != vuid_name(6817):
+            judged.append(each)
+        elif Condition(FEATURE, "maintenance4").state(device) != MET:
+            error = Diagnostic(each.code, each.message, ERROR, each.location, each.instruction, vuid=each.vuid)
+            error.help, error.remarks = each.help, each.remarks.copy()
+            judged.append(error.note(f"{device.name} does not {'promise' if device.is_profile else 'offer'} it"))
+    return judged
+
+
 @final
 class _Judge:
     """After each error it supposes that the device had what was missing, so that one cause is reported once."""
 
     def __init__(self, device: Device, valid: bool, names_entries: bool) -> None:
         self.device = device
-        self.supposed = device.copy()
+        self.supposed = device
         self.valid = valid
         self.names_entries = names_entries
         self.diagnostics: list[Diagnostic] = []
@@ -91,6 +104,8 @@ class _Judge:
 
     def run(self, failing: list[Requirement]) -> list[Diagnostic]:
         # A property means little on a device that lacks its feature, so those come second.
+        if len(failing) > 1:
+            self.supposed = self.device.copy()
         for item in [each for each in failing if not _is_measured(each)] + [e for e in failing if _is_measured(e)]:
             state = item.state(self.supposed)
             if state == MET or self._is_moot(item):
@@ -103,7 +118,7 @@ class _Judge:
                 self.limit_errors[cause].note(f"it also {diagnostic.label}")
             else:
                 self.diagnostics.append(diagnostic)
-            if not item.is_limit:
+            if not item.is_limit and len(failing) > 1:
                 for condition in missing:
                     self._suppose(condition)
         return self.diagnostics
@@ -117,7 +132,7 @@ class _Judge:
         if owner is not None:
             return owner not in self.device.extensions
         if measured.kind == LIMIT:
-            return self.device.limits.get(measured.name) == 0
+            return self.device.limits.get(measured.name) == 0 or self.device.limit(measured.name) is None
         return all(any(each.state(self.device) == UNMET for each in option[:-1]) for option in item.options)
 
     def _missing(self, item: Requirement) -> list[Condition]:

@@ -46,6 +46,7 @@ _NATIVE_FEATURES = [
     "shader-f64", "shader-int64", "shader-float32-atomic", "shader-int64-atomic", "texture-atomic",
     "texture-int64-atomic", "binding-array", "push-constants", "subgroup-barrier", "vertex-writable-storage",
 ]  # fmt: skip
+_IMPLIED = {TIER_2: TIER_1, "subgroup-size-control": "subgroups"}
 FEATURES = {
     "webgpu": [CORE],
     "webgpu-compat": [],
@@ -69,7 +70,14 @@ def read_webgpu(description: dict[str, object]) -> Device:
         raise UsageError("the `limits` of a WebGPU device are an object of integers")
     device = webgpu_device("webgpu" if CORE in features else "webgpu-compat")
     device.name, device.features = name, set(features)
+    device.features |= {_IMPLIED[feature] for feature in features if feature in _IMPLIED}
     device.limits |= limits
+    # As in `requestDevice`: a stage's own limit raises the general one, which in core WebGPU then holds for all.
+    for slot in "StorageBuffers", "StorageTextures":
+        general, own = f"max{slot}PerShaderStage", [f"max{slot}InVertexStage", f"max{slot}InFragmentStage"]
+        device.limits[general] = max(device.limits[general], *(limits.get(name, 0) for name in own))
+        if CORE in features:
+            device.limits |= dict.fromkeys(own, device.limits[general])
     return device
 
 

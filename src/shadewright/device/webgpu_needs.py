@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shadewright.base.diagnostics import Location
 from shadewright.base.numerics import round_up
+from shadewright.device.formats import EXTENDED
 from shadewright.interface import records
 from shadewright.interface.records import EntryPoint, Image, Resource, Varying
 from shadewright.interface.slots import slots_of
@@ -22,9 +23,7 @@ _FORMATS = {
     "": "rgba8unorm rgba8snorm rgba8uint rgba8sint rgba16uint rgba16sint rgba16float r32uint r32sint r32float "
     "rgba32uint rgba32sint rgba32float",
     CORE: "rg32uint rg32sint rg32float",
-    TIER_1: "r8unorm r8snorm r8uint r8sint rg8unorm rg8snorm rg8uint rg8sint r16unorm r16snorm r16uint r16sint "
-    "r16float rg16unorm rg16snorm rg16uint rg16sint rg16float rgba16unorm rgba16snorm rgb10a2uint rgb10a2unorm "
-    "rg11b10ufloat",
+    TIER_1: " ".join(EXTENDED),
     "texture-int64-atomic": "r64uint",
 }
 _READ_WRITE_FORMATS = {

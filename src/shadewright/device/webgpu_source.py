@@ -60,9 +60,9 @@ class _CodeNeeds:
                 help = "bind it as a texture of f32, with the sample type `unfilterable-float`"
                 yield Need(f"{verb} the depth texture `{texture.name}`", self.places[texture], CORE, help=help)
         count = self._pairs(functions, [each for each in textures if not each.type.format])
-        if count > len(textures):
-            what = f"use {count} combinations of a texture and a sampler in one shader"
-            yield Need(what, entry.place, "maxSamplersPerShaderStage", count, compat_only=True)
+        what = f"use {count} combinations of a texture and a sampler in one shader"
+        for limit in ("maxSamplersPerShaderStage", "maxSampledTexturesPerShaderStage") if count else ():
+            yield Need(what, entry.place, limit, count, compat_only=True)
 
     def _pairs(self, functions: list[Declaration], textures: list[Declaration]) -> int:
         """An external texture is three planes for each sampler, and one more."""

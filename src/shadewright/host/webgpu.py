@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from shadewright.base.diagnostics import UsageError
-from shadewright.host.bindings import Binding, merge_bindings
+from shadewright.host.bindings import Binding, interfaces_in, merge_bindings
 from shadewright.host.vertices import Attribute, interleave
 from shadewright.interface import records
-from shadewright.interface.records import Image, Interface
+from shadewright.interface.records import Image, Interface, Resource
 
 _STAGES = {"vertex": 1, "fragment": 2, "compute": 4}
 _SCALARS = {"float": "float", "int": "sint", "uint": "uint"}
@@ -20,16 +20,28 @@ _STORAGE_ACCESS = {records.READ: "read-only", records.READ | records.WRITE: "rea
 def wgpu_layouts(stages: Interface | Iterable[Interface], unused: bool = False) -> dict[int, list[dict[str, Any]]]:
     """Each group's `entries` for `create_bind_group_layout`."""
     groups: dict[int, list[dict[str, Any]]] = {}
-    for binding in merge_bindings(stages, unused):
+    interfaces = interfaces_in(stages)
+    unfiltered = _unfiltered_samplers(interfaces)
+    for binding in merge_bindings(interfaces, unused):
         if foreign := sorted(binding.stages - _STAGES.keys()):
             raise binding.refuse(f"is used in the {foreign[0]} stage, which WebGPU does not have")
         visibility = sum(_STAGES[stage] for stage in binding.stages)
-        entry = {"binding": binding.number, "visibility": visibility, **_layout(binding)}
+        entry = {"binding": binding.number, "visibility": visibility, **_layout(binding, unfiltered)}
         groups.setdefault(binding.set, []).append(entry)
     return groups
 
 
-def _layout(binding: Binding) -> dict[str, dict[str, object]]:
+def _unfiltered_samplers(interfaces: list[Interface]) -> set[Resource]:
+    """Those of a stage that samples only depth or integer textures, which WebGPU cannot filter without comparing."""
+    found: set[Resource] = set()
+    for entry in [entry for interface in interfaces for entry in interface.entry_points]:
+        images = [use.resource.image for use in entry.uses if use.resource.image and use.access & records.SAMPLE]
+        if images and all(image.depth or image.sample_type != "float" for image in images):
+            found.update(use.resource for use in entry.uses)
+    return found
+
+
+def _layout(binding: Binding, unfiltered: set[Resource]) -> dict[str, dict[str, object]]:
     resources = binding.resources
     kind, image = resources[0].kind, resources[0].image
     if any(each.kind == records.COMBINED_IMAGE_SAMPLER or each.kind != kind for each in resources):
@@ -44,7 +56,8 @@ def _layout(binding: Binding) -> dict[str, dict[str, object]]:
     if kind == records.STORAGE_BUFFER:
         return {"buffer": {"type": "storage" if declared & records.WRITE else "read-only-storage"}}
     if kind == records.SAMPLER:
-        return {"sampler": {"type": "comparison" if any(each.comparison for each in resources) else "filtering"}}
+        plain = "filtering" if unfiltered.isdisjoint(resources) else "non-filtering"
+        return {"sampler": {"type": "comparison" if any(each.comparison for each in resources) else plain}}
     if kind == records.EXTERNAL_TEXTURE:
         return {"external_texture": {}}
     if image is None or kind not in (records.SAMPLED_IMAGE, records.STORAGE_IMAGE):

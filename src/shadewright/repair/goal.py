@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from shadewright.base.diagnostics import Diagnostic
 from shadewright.base.target import SPIRV_1_4, SPIRV_1_6, TARGETS, Target
-from shadewright.device.conditions import UNMET, parse_formula
+from shadewright.device.conditions import UNMET, formula_state, parse_formula
 from shadewright.device.model import Device
-from shadewright.device.needs import Requirement
 from shadewright.device.vulkan_tables import SPIRV_EXTENSIONS
 
 
@@ -23,7 +22,7 @@ class Goal:
 
     def lacks(self, formula: str | None) -> bool:
         """Whether there is a device, and it is known not to meet the formula."""
-        return self.device is not None and Requirement(parse_formula(formula), "", None, 0).state(self.device) == UNMET
+        return self.device is not None and formula_state(parse_formula(formula), self.device) == UNMET
 
     def lacks_extension(self, name: str) -> bool:
         formula = SPIRV_EXTENSIONS.get(name)

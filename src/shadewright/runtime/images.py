@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from shadewright.base.diagnostics import UsageError
+from shadewright.device import formats
 from shadewright.interface.records import Image
 from shadewright.runtime.messages import Sampling, Texels
 
@@ -17,12 +17,6 @@ AXES = {"1d": ["width"], "2d": ["height", "width"], "3d": ["depth", "height", "w
 _OPTIONS = {
     "filter": ["nearest", "linear"],
     "address": ["clamp_to_edge", "repeat", "mirrored_repeat", "clamp_to_border"],
-}
-# Formats whose texel is one uint32.
-_PACKED = {
-    "rg11b10ufloat": "B10G11R11_UFLOAT_PACK32",
-    "rgb10a2unorm": "A2B10G10R10_UNORM_PACK32",
-    "rgb10a2uint": "A2B10G10R10_UINT_PACK32",
 }
 # NumPy's kind for each numeric format, and the format for a shader's sampled type and an array's kind.
 _KINDS = {"float": "f", "unorm": "u", "snorm": "i", "uint": "u", "sint": "i"}
@@ -51,12 +45,12 @@ def texels_of(label: str, array: Any, image: Image, storage: bool, linear: bool)
     if is_cube and (width != height or layers % 6 or (layers > 6 and not image.arrayed)):
         raise UsageError(f"{label} is a cube, so give it six square layers for each cube, not shape {array.shape}")
     name = image.format or _fitting_format(label, array.dtype, channels, image.sample_type)
-    format, dtype, count = _describe_format(name)
+    dtype, count = _texel(name)
     if array.dtype.name != dtype or channels != count:
         wanted, given = f"{count} channels of {dtype}", f"{channels} of {array.dtype.name}"
         raise UsageError(f"{label} has the format {name}, so give it {wanted}, not {given}")
     view = image.dimension.upper() + "_ARRAY" * image.arrayed
-    return Texels(format, view, (width, height, depth), layers, storage, linear)
+    return Texels(formats.vulkan_format(name), view, (width, height, depth), layers, storage, linear)
 
 
 def _fitting_format(label: str, dtype: np.dtype[Any], channels: int, sample_type: str) -> str:
@@ -69,10 +63,9 @@ def _fitting_format(label: str, dtype: np.dtype[Any], channels: int, sample_type
     return f"{'rgba'[:channels]}{bits}{numeric}"
 
 
-def _describe_format(name: str) -> tuple[str, str, int]:
-    """Vulkan's name, and the dtype and number of its channels."""
-    if name in _PACKED:
-        return _PACKED[name], "uint32", 1
-    channels, bits, numeric = re.split(r"(\d+)", name)
-    format = "".join(f"{channel}{bits}" for channel in channels) + "_" + numeric.replace("float", "sfloat")
-    return format.upper(), np.dtype(f"{_KINDS[numeric]}{int(bits) // 8}").name, len(channels)
+def _texel(name: str) -> tuple[str, int]:
+    """The dtype and number of a format's channels."""
+    if name in formats.PACKED:
+        return "uint32", 1
+    channels, bits, numeric = formats.split_format(name)
+    return np.dtype(f"{_KINDS[numeric]}{bits // 8}").name, len(channels)

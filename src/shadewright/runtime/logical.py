@@ -71,7 +71,7 @@ class LogicalDevice(Owner):
         self.queue = vk.vkGetDeviceQueue(self.device, self.family, 0)
         memory = vk.vkGetPhysicalDeviceMemoryProperties(physical)
         self.memory_flags = [memory.memoryTypes[index].propertyFlags for index in range(memory.memoryTypeCount)]
-        self.pipelines: Recent[Program, Pipeline] = Recent(_KEPT_PIPELINES, lambda each: Pipeline(self.device, each))
+        self.pipelines: Recent[Program, Pipeline] = Recent(_KEPT_PIPELINES, lambda each: Pipeline(self, each))
         self.callback(self.pipelines.close)
         endings = [ending for ending in ("KHR", "EXT") if f"VK_{ending}_buffer_device_address" in setup.extensions]
         self.address_ending = endings[0] if endings else ""
@@ -98,7 +98,8 @@ def _create_device(physical: Any, family: int, setup: Setup) -> Any:
 
 
 class Pipeline(Owner):
-    def __init__(self, device: Any, program: Program) -> None:
+    def __init__(self, logical: LogicalDevice, program: Program) -> None:
+        device = logical.device
         super().__init__(device)
         sets: list[list[Any]] = [[] for _ in range(max((each[0] + 1 for each in program.layout), default=0))]
         for set_number, number, type, count in program.layout:
@@ -116,6 +117,8 @@ class Pipeline(Owner):
         stage = vk.VkPipelineShaderStageCreateInfo(
             stage=COMPUTE, module=module, pName=name, pSpecializationInfo=constants if entries else None
         )
+        if logical.setup.enables("computeFullSubgroups"):
+            stage.flags = vk.lib.VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT
         info = vk.VkComputePipelineCreateInfo(stage=stage, layout=self.layout)
         self.handle = vk.vkCreateComputePipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
         self.callback(vk.vkDestroyPipeline, device, self.handle, None)

@@ -88,9 +88,12 @@ class Setup(NamedTuple):
     extensions: tuple[str, ...]
     features: tuple[tuple[str, str], ...]
 
+    def enables(self, feature: str) -> bool:
+        return any(member == feature for _, member in self.features)
+
     @property
     def has_addresses(self) -> bool:
-        return any(member == "bufferDeviceAddress" for _, member in self.features)
+        return self.enables("bufferDeviceAddress")
 
 
 class Program(NamedTuple):

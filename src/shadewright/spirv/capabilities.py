@@ -48,12 +48,15 @@ class Declared:
         self._causes: dict[str, Instruction] = {}
         self._kind = module.grammar.core.kind("Capability")
         self.enabled: set[int] = set()
-        for capability in capabilities:
+        # Culling implies both ways of tracing rays, so it waits until the code has chosen one.
+        for capability in [each for each in capabilities if each != Capability.RayTraversalPrimitiveCullingKHR]:
             spec = self._kind.enumerant(capability)
             if spec is not None and capability in self.enabled:
                 self._make_available(spec, MISSING)
             self._add(capability, MISSING)
         self._infer()
+        if Capability.RayTraversalPrimitiveCullingKHR in capabilities:
+            self._add(Capability.RayTraversalPrimitiveCullingKHR, MISSING)
         for name in self.extensions:
             if EXTENSION_VERSIONS.get(name, 0) > module.version:
                 self.too_new.append((name, EXTENSION_VERSIONS[name], self._causes.get(name, MISSING)))
