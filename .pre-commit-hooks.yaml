@@ -1,8 +1,8 @@
 - id: shadewright
   name: check shaders
-  description: Checks the whole project when a shader, a header or the configuration changes.
+  description: Checks the whole project at every commit.
   entry: shadewright check
   language: python
-  # A changed header can break shaders that did not change, and the cache makes the others free.
+  # Changing or deleting a header or a device file can break shaders that did not change; the cache makes the rest free.
   pass_filenames: false
-  files: '\.(vert|tesc|tese|geom|frag|comp|task|mesh|rgen|rint|rahit|rchit|rmiss|rcall|glsl|h|wgsl|spv|spvasm)$|(shadewright|pyproject)\.toml$'
+  always_run: true

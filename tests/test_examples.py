@@ -30,8 +30,25 @@ def test_checks_inside_pytest(examples):
     assert "8 passed" in python("-m", "pytest", "-q", folder=examples)
 
 
-def test_cmake_rebuilds_only_what_includes_a_changed_header(examples, tmp_path):
-    command = shutil.which("shadewright", path=os.path.dirname(sys.executable)) or support.tool("shadewright")
+@pytest.fixture
+def command():
+    return shutil.which("shadewright", path=os.path.dirname(sys.executable)) or support.tool("shadewright")
+
+
+def test_make_outlives_a_renamed_header(examples, command):
+    def built():
+        lines = support.run_tool("make", "-C", examples, f"SHADEWRIGHT={command}").decode().splitlines()
+        return sorted(line.partition(" compile ")[2].split()[0] for line in lines if " compile " in line)
+
+    assert built() == ["shaders/screen.vert", "shaders/shade.frag"]
+    assert built() == []
+    (examples / "shaders/tone.glsl").rename(examples / "shaders/tones.glsl")
+    shader = examples / "shaders/shade.frag"
+    shader.write_text(shader.read_text().replace("tone.glsl", "tones.glsl"))
+    assert built() == ["shaders/shade.frag"]
+
+
+def test_cmake_rebuilds_only_what_includes_a_changed_header(examples, tmp_path, command):
     support.run_tool("cmake", "-G", "Ninja", "-S", examples, "-B", tmp_path / "build", f"-DSHADEWRIGHT={command}")
 
     def built():
@@ -43,3 +60,5 @@ def test_cmake_rebuilds_only_what_includes_a_changed_header(examples, tmp_path):
     later = (tmp_path / "build/shade.frag.spv").stat().st_mtime + 1
     os.utime(examples / "shaders/tone.glsl", (later, later))
     assert built() == ["shade.frag.spv"]
+    os.utime(examples / "shadewright.toml", (later + 60, later + 60))
+    assert built() == ["screen.vert.spv", "shade.frag.spv"]

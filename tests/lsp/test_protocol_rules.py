@@ -208,6 +208,17 @@ def test_files_that_change_on_the_disk(modern):
         assert [each["code"] for each in modern.diagnostics("watched/a.comp")] == codes
 
 
+def test_joined_wgsl_follows_edits_to_its_parts(modern):
+    (modern.folder / "joined").mkdir()
+    (modern.folder / "joined/shadewright.toml").write_text("joined = [{ shader = 'a.wgsl', before = ['n.wgsl'] }]")
+    for name in "a.wgsl", "n.wgsl":
+        (modern.folder / "joined" / name).write_text("")
+    assert modern.open("joined/a.wgsl", "const a = n;")
+    assert modern.open("joined/n.wgsl", "\n\nconst n = 1;") == modern.diagnostics("joined/a.wgsl") == []
+    (place,) = modern.about("definition", "joined/a.wgsl", 0, 10)
+    assert (place["uri"], corners(place["range"])) == (modern.uri("joined/n.wgsl"), [2, 6, 2, 7])
+
+
 def test_an_open_header_does_not_hide_one_that_is_found_first(modern):
     for name, text in ("shadewright.toml", "include_dirs = ['lib']"), ("size.h", "#define SIZE 4"), ("lib/size.h", ""):
         (modern.folder / "order/lib").mkdir(parents=True, exist_ok=True)

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import shadewright as sw
+from shadewright.project import contents
 from shadewright.project.cache import Cache
 from shadewright.project.pool import LocalPool
 from shadewright.project.tasks import Task
@@ -153,6 +154,7 @@ def test_watching_follows_headers_new_files_and_the_configuration(write):
         ({}, "--target vulkan1.2"),
         ({}, "--device android-2022"),
         ({}, "--scalar-block-layout"),
+        ({}, "--amb"),
     ],
 )
 def test_the_cache_misses_when_any_input_changes(write, command, computed, change, flags):
@@ -163,6 +165,55 @@ def test_the_cache_misses_when_any_input_changes(write, command, computed, chang
     write(change)
     command(f"{line} {flags}")
     assert len(computed) == 2
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """The files that were read for their keys."""
+    names, read_stream = [], contents.read_stream
+    monkeypatch.setattr(contents, "read_stream", lambda file, name: names.append(name) or read_stream(file, name))
+    return names
+
+
+def let_the_clock_tick():
+    Path("tick").touch()
+    before = Path("tick").stat().st_ctime_ns
+    while Path("tick").stat().st_ctime_ns == before:
+        os.utime("tick")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a change time")
+def test_an_unchanged_file_is_not_read(write, command, computed, read):
+    write(FILES)
+    let_the_clock_tick()
+    line = "check src -Ilib -DSIZE=1 --cache-dir kept"
+    assert command(line) == command(line)
+    assert (read, computed) == (["src/a.comp"], ["src/a.comp"])
+    write({"src/a.comp": SIZED})
+    command(line)
+    assert (len(read), len(computed)) == (2, 1)
+    write({"lib/deep/more.glsl": "#error"})
+    command(line, 1)
+
+
+@pytest.mark.parametrize("is_settled", [False, True])
+def test_an_edit_that_keeps_the_size_and_time_is_seen(write, is_settled):
+    for turn in range(20):
+        write({"a.wgsl": ["const a = 1;", "const a = b;"][turn % 2]})
+        os.utime("a.wgsl", (1e9, 1e9))
+        if is_settled:
+            let_the_clock_tick()
+        assert [each.ok for each in sw.check_all(["a.wgsl"], cache="kept")] == [turn % 2 == 0]
+
+
+def test_a_file_as_new_as_the_run_is_not_believed(write, read):
+    def written_meanwhile():
+        write({"a.wgsl": "const a = 1;"})
+        yield "a.wgsl"
+
+    for paths in written_meanwhile(), ["a.wgsl"]:
+        list(sw.check_all(paths, cache="kept"))
+    assert read == ["a.wgsl"] * 2
 
 
 def test_the_cache_misses_in_another_version(write, computed, monkeypatch):

@@ -49,6 +49,8 @@ class Shader:
         self.auto_bindings = False
         self.auto_locations = False
         self.entry_name = "main"
+        # For WGSL that was joined from several files: where each starts in `text`, and its name.
+        self.parts: list[tuple[int, str]] = []
 
     @staticmethod
     def from_spirv(data: object, name: str | None = None) -> Shader:

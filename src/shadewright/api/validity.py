@@ -13,7 +13,6 @@ from shadewright.grammar.enums import Capability
 from shadewright.spirv.instruction import MISSING
 from shadewright.spirv.relaxation import Relaxation
 from shadewright.validate.context import MAX_DIAGNOSTICS, Context
-from shadewright.validate.driver import validate
 
 if TYPE_CHECKING:
     from shadewright.device.model import Device
@@ -113,6 +112,8 @@ def validated(
     binary: Binary, target: Target | None, rules: Rules, lenient: bool, most: int = MAX_DIAGNOSTICS
 ) -> Context:
     """Without a target, for the lowest that fits."""
+    from shadewright.validate.driver import validate
+
     module = binary.module
     if target is not None:
         return validate(module, target, rules, lenient, most)

@@ -14,7 +14,7 @@ from shadewright.interface.records import Interface
 
 
 def check(shader: Shader, entry: str | None, constants: ConstantValues) -> Report:
-    program = check_wgsl(shader.text, shader.name)
+    program = check_wgsl(shader.text, shader.name, False, shader.parts)
     return Report(program.diagnostics + pipeline_errors(program, entry, constants))
 
 
@@ -35,7 +35,7 @@ def reflect(shader: Shader, constants: ConstantValues) -> Interface:
 
     room = make_room()
     try:
-        return Reflection(_valid(check_wgsl(shader.text, shader.name, True)), constants).read()
+        return Reflection(_valid(check_wgsl(shader.text, shader.name, True, shader.parts)), constants).read()
     finally:
         give_back(room)
 
@@ -49,7 +49,7 @@ def _valid(program: Program) -> Program:
 def lower_wgsl(shader: Shader, settings: Settings) -> Lowered:
     """Raises `ShaderError` for a program that is not valid, or cannot be compiled as asked."""
     native = settings.device is not None and settings.device.is_wgpu_native
-    return lower_checked(_valid(check_wgsl(shader.text, shader.name, native)), settings)
+    return lower_checked(_valid(check_wgsl(shader.text, shader.name, native, shader.parts)), settings)
 
 
 def lower_checked(source: Program, settings: Settings) -> Lowered:

@@ -35,7 +35,7 @@ class WgslValidity:
         self.shader = shader
         self.target = target
         self.entry = entry
-        self.program = check_wgsl(shader.text, shader.name, native)
+        self.program = check_wgsl(shader.text, shader.name, native, shader.parts)
         self.diagnostics = self.program.diagnostics.copy()
 
     def specialize(self, constants: ConstantValues) -> None:

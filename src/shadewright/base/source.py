@@ -76,6 +76,8 @@ class Source:
         self.first_line = first_line
         self._line_breaks = line_breaks
         self._lines: list[str] = []
+        # If it was joined from several files: the line where each starts, and its name.
+        self.parts: list[tuple[int, str]] = []
 
     def renumbered(self, name: str | None, first_line: int) -> Source:
         """There may be thousands, so they share their lines."""
@@ -124,7 +126,11 @@ class Sources:
         text = source.line(line)
         start = min(column - 1, len(text)) if column else len(text) - len(text.lstrip())
         width = min(span_length(span) or _MAX_LENGTH, len(text.rstrip()) - start)
-        return Location(source.name, line, column or None, text, start, max(width, 0))
+        place = Location(source.name, line, column or None, text, start, max(width, 0))
+        for first, name in source.parts:
+            if first <= line:
+                place.file, place.line = name, line - first + 1
+        return place
 
     def diagnostic(
         self, span: int, code: str, message: str, help: str | None = None, severity: str = ERROR

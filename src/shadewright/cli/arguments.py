@@ -44,6 +44,10 @@ def add_source(parser: ArgumentParser, many: bool) -> None:
     group.add_argument(
         "-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="look here for #include"
     )
+    flags = "--amb", "--auto-map-bindings", "-fauto-bind-uniforms"
+    group.add_argument(*flags, action="store_true", help="number the resources that have no binding")
+    flags = "--aml", "--auto-map-locations", "-fauto-map-locations"
+    group.add_argument(*flags, action="store_true", help="number the inputs and outputs that have no location")
 
 
 def add_target(parser: ArgumentParser) -> None:
@@ -108,6 +112,8 @@ def project_of(options: Namespace) -> Project:
         project.loader.defines |= dict(options.macros)
         project.loader.include_dirs[:0] = options.include_dirs
         project.loader.stage = options.stage and stage_named(options.stage)
+        project.loader.auto_bindings |= options.amb
+        project.loader.auto_locations |= options.aml
     known: Project = options.project
     return known
 
@@ -121,7 +127,7 @@ def read_file(path: str, most: int = files.MAX_FILE_BYTES) -> tuple[str, bytes]:
 
 def read_shader(path: str, options: Namespace) -> Shader:
     name, data = read_file(path)
-    return project_of(options).loader.from_bytes(data, name, {})
+    return project_of(options).loader.shader(name, {}, {name: data})
 
 
 def _definition(text: str) -> tuple[str, str]:

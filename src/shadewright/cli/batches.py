@@ -100,7 +100,8 @@ def _inputs(options: Namespace) -> list[str]:
         given = options.device if isinstance(options.device, list) else [options.device or ""]
         devices = [name.partition("#")[0] for name in [*project.devices, *given]]
         stages = [str(stage) for pipeline in project.pipelines() for stage in pipeline.shaders]
-        return [project.file or "", *devices, *stages, *project.files(options.paths)]
+        files = [file for path in [*stages, *project.files(options.paths)] for file in project.loader.files(path)]
+        return [project.file or "", *devices, *files]
     except (UsageError, OSError) as error:
         return [str(error)]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from typing import Final
@@ -9,14 +10,14 @@ from typing import Final
 from shadewright.api.shader import GLSL, Shader, is_stage
 from shadewright.base.diagnostics import UsageError
 from shadewright.base.target import lowest_vulkan, target_named
-from shadewright.cli import output
+from shadewright.cli import arguments, output
 from shadewright.project.model import Project
 
 _SYNONYMS: Final = {
     "-V100": "-V", "--stdin": "-", "--D": "-D", "--define-macro": "-D", "--U": "-U", "--undef-macro": "-U",
     "-fshader-stage": "--stage", "-MM": "-M", "-Od": "-O0", "--depfile": "-MF", "--variable-name": "--vn",
-    "--entry-point": "-e", "-fentry-point": "-e", "--suppress-warnings": "-w", "--auto-map-bindings": "--amb",
-    "--auto-map-binding": "--amb", "--auto-map-locations": "--aml", "-x": "-mfmt=num",
+    "--entry-point": "-e", "-fentry-point": "-e", "--suppress-warnings": "-w", "--auto-map-binding": "--amb",
+    "-x": "-mfmt=num",
 }  # fmt: skip
 _SWITCHES: Final = [
     ("glslang", ["-V"], "without -o, write STAGE.spv"),
@@ -25,10 +26,9 @@ _SWITCHES: Final = [
     ("preprocess", ["-E"], "only preprocess"),
     ("dependencies", ["-MD"], "also write a rule for make, to OUT.d"),
     ("only_dependencies", ["-M"], "only write the rule for make"),
+    ("empty_rules", ["-MP"], "add an empty rule for each header, so that make outlives its deletion"),
     ("warnings_fail", ["-Werror"], "treat warnings as errors"),
     ("no_warnings", ["-w"], "show no warnings"),
-    ("auto_bindings", ["--amb", "-fauto-bind-uniforms"], "number the resources that have no binding"),
-    ("auto_locations", ["--aml", "-fauto-map-locations"], "number the inputs and outputs that have no location"),
     ("always_so", ["--quiet", "--spirv-val", "--enhanced-msgs", "--error-column", "-fpreserve-bindings"], SUPPRESS),
 ]
 _WORDS_IN_A_LINE: Final = 8
@@ -49,10 +49,10 @@ def add_flags(parser: ArgumentParser) -> None:
     group.add_argument("--vn", metavar="NAME", help="write a C header that declares this array")
 
 
-def respell(arguments: list[str]) -> list[str]:
+def respell(words: list[str]) -> list[str]:
     """One spelling for each flag. What `-S` and `-x` mean depends on what follows them."""
     respelled = []
-    rest = arguments[::-1]
+    rest = words[::-1]
     while rest and rest[-1] != "--":
         argument = rest.pop()
         flag, equals, value = argument.partition("=")
@@ -81,9 +81,7 @@ def target_of(options: Namespace) -> str | None:
 
 
 def apply_to_project(project: Project, options: Namespace) -> None:
-    loader = project.loader
-    loader.auto_bindings, loader.auto_locations = options.auto_bindings, options.auto_locations
-    loader.entry_name = options.entry_name or loader.entry_name
+    project.loader.entry_name = options.entry_name or project.loader.entry_name
     if options.no_warnings:
         project.ignored, project.raised = ["all"], []
     elif options.warnings_fail:
@@ -111,8 +109,12 @@ def formatted(code: bytes | str, options: Namespace) -> bytes | str:
 def write_dependencies(shader: Shader, destination: str, options: Namespace) -> None:
     from shadewright.api.preprocess import included_files
 
-    files = [shader.name or "", *(included_files(shader, options.target) if shader.language == GLSL else [])]
-    rule = f"{options.rule_target or _escaped(destination)}: {' '.join(map(_escaped, files))}\n"
+    others = included_files(shader, options.target) if shader.language == GLSL else [name for _, name in shader.parts]
+    settings = [arguments.project_of(options).file, (options.device or "").partition("#")[0]]
+    others = [*others, *(file for file in settings if file and os.path.isfile(file))]
+    files = [_escaped(file) for file in dict.fromkeys([shader.name or "", *others])]
+    rule = f"{options.rule_target or _escaped(destination)}: {' '.join(files)}\n"
+    rule += "".join(f"{file}:\n" for file in files[1:] if options.empty_rules)
     if options.only_dependencies:
         output.write_output(options.depfile or options.output, rule)
     else:

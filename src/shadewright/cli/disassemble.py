@@ -20,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     binary = binary_of(arguments.read_shader(options.path, options), as_grammar(options.grammar))
-    raise_if_failed(binary.diagnostics if is_spirv(binary.module.data) else binary.placed(binary.module.faults))
+    raise_if_failed(binary.diagnostics)
+    if not is_spirv(binary.module.data):
+        raise_if_failed(binary.placed(binary.module.faults))
     output.write_output(options.output, disassemble(binary.module, options.raw_id))
     return output.status_of([Report(binary.module.faults)])

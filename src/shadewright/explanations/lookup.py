@@ -12,11 +12,9 @@ from shadewright.base.diagnostics import UsageError
 from shadewright.base.suggest import closest
 from shadewright.base.target import SPIRV_1_0, spirv_version_name
 from shadewright.device import explain as vulkan
-from shadewright.explanations.catalogue import section
+from shadewright.explanations.catalogue import entry, section
 from shadewright.grammar.load import vuid_name
 from shadewright.grammar.specs import NEVER, VALUE_ENUM, Grammar, Spec
-from shadewright.grammar.vuid_tables import VUIDS
-from shadewright.validate.interface import describe_builtin_rule
 
 _SPECIFICATION = "https://registry.khronos.org/vulkan/specs/latest/html/vkspec.html"
 # Small numbers mean something in dozens of kinds; these are the ones that other tools print bare.
@@ -57,8 +55,12 @@ def explain(subject: str | int, grammar: GrammarOrPath = None) -> Explanation:
 
 
 def _rule(number: int) -> Iterator[Meaning]:
+    from shadewright.grammar.vuid_tables import VUIDS
+
     if number in VUIDS:
-        text = section("vuids").get(str(number)) or describe_builtin_rule(number)
+        from shadewright.validate.interface import describe_builtin_rule
+
+        text = entry("vuids", str(number)) or describe_builtin_rule(number)
         name = vuid_name(number)
         yield Meaning("Vulkan rule", name, [text or "No diagnostic cites this rule.", f"{_SPECIFICATION}#{name}"])
 
@@ -72,8 +74,8 @@ def _numbered(grammar: Grammar, number: int) -> Iterator[Meaning]:
 
 
 def _named(grammar: Grammar, name: str) -> Iterator[Meaning]:
-    if name in section("codes"):
-        yield Meaning("diagnostic", name, section("codes")[name].splitlines())
+    if text := entry("codes", name):
+        yield Meaning("diagnostic", name, text.splitlines())
     for spec in _tokens(grammar).get(name, []):
         yield _token(grammar, spec)
     if name in grammar.extensions:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from html import escape
-
 from shadewright.base.diagnostics import UsageError
 from shadewright.base.render import printable
 from shadewright.host.source import c_source, python_source
@@ -37,7 +35,7 @@ def _text(table: Table) -> str:
 
 
 def _html(table: Table) -> str:
-    lines = ["<table>", f'<caption style="text-align:left"><b>{escape(printable(table.title))}</b></caption>']
+    lines = ["<table>", f'<caption style="text-align:left"><b>{_escaped(table.title)}</b></caption>']
     if table.rows:
         lines.append(f"<tr>{_cells('th', table.headings, table.headings)}</tr>")
     for row in table.rows:
@@ -49,6 +47,12 @@ def _html(table: Table) -> str:
 def _cells(tag: str, cells: list[str], headings: list[str]) -> str:
     return "".join(
         f'<{tag} style="white-space:pre;text-align:{"right" if heading in _NUMBERS else "left"}">'
-        f"{escape(printable(cell))}</{tag}>"
+        f"{_escaped(cell)}</{tag}>"
         for cell, heading in zip(cells, headings, strict=True)
     )
+
+
+def _escaped(text: str) -> str:
+    from html import escape
+
+    return escape(printable(text))

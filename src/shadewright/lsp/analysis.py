@@ -12,6 +12,7 @@ from shadewright.api.check import requirements
 from shadewright.api.options import load_device
 from shadewright.api.shader import GLSL, WGSL, Shader, language_of
 from shadewright.base.diagnostics import Diagnostic, Location, ShaderError, UsageError
+from shadewright.base.files import read_file, text_of
 from shadewright.device.model import Device
 from shadewright.device.text import describe_requirement
 from shadewright.lsp import glsl, wgsl
@@ -20,7 +21,7 @@ from shadewright.lsp.text import Text
 from shadewright.project.batch import check_all
 from shadewright.project.findings import Findings
 from shadewright.project.headers import Headers
-from shadewright.project.jobs import Job
+from shadewright.project.jobs import Job, join_wgsl
 from shadewright.project.model import Project, load_project
 
 
@@ -66,6 +67,13 @@ class Analysis:
     def is_header(self) -> bool:
         return self._shader.name != self.path
 
+    @property
+    def shares_text(self) -> bool:
+        """Whether an edit to another file can change its diagnostics."""
+        if self.language == WGSL:
+            return len(self._shader.parts) > 1
+        return self.is_header or self._shader.stage is None or "include" in self.text.source
+
     @cached_property
     def names(self) -> Names:
         return (wgsl.names_of if self.language == WGSL else glsl.names_of)(self._shader)
@@ -106,11 +114,13 @@ class Analysis:
     def _shader(self) -> Shader:
         """In its first permutation."""
         own = self._first(self.path)
-        if own.language == GLSL and own.stage is None and self._project.file is not None:
+        is_header = own.stage is None if own.language == GLSL else self._project.is_part(self.path)
+        if is_header and self._project.file is not None:
             with contextlib.suppress(UsageError, OSError):
-                for path in [each for each in self._project.files() if language_of(each) == GLSL]:
+                for path in [each for each in self._project.files() if language_of(each) == own.language]:
                     shader = self._first(path)
-                    if self.path in map(os.path.normpath, shader.preprocessed().included):
+                    used = shader.preprocessed().included if own.language == GLSL else self._project.loader.files(path)
+                    if self.path in map(os.path.normpath, used):
                         return shader
         return own
 
@@ -122,11 +132,19 @@ class Analysis:
             yield Job([self._read(path, job.variant)], job.variant)
 
     def _read(self, path: str, variant: dict[str, object]) -> Shader:
-        if path == self.path and self.language == WGSL:
-            return Shader.from_wgsl(self.text.source.removeprefix("\ufeff"), path)
         loader, text = self._project.loader, self._buffers.get(path)
+        if self.language == WGSL:
+            paths = loader.files(path)
+            return join_wgsl(path, paths, [self._text(each).removeprefix("\ufeff") for each in paths])
         shader = loader.shader(path, variant) if text is None else loader.from_glsl(text, path, variant)
         return shader.with_files(self._headers.snapshot(shader).files)
+
+    def _text(self, path: str) -> str:
+        try:
+            return self._buffers[path] if path in self._buffers else text_of(read_file(path))
+        except OSError as error:
+            self._fault = error
+            return ""
 
 
 @lru_cache(32)

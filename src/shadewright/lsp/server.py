@@ -12,7 +12,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import TextDocument
 
 import shadewright
-from shadewright.api.shader import STAGES, WGSL, language_of, stage_of
+from shadewright.api.shader import STAGES, WGSL, language_of
 from shadewright.base.diagnostics import WARNING, Diagnostic, Location
 from shadewright.base.files import read_file, text_of
 from shadewright.lsp.analysis import Analysis
@@ -26,7 +26,7 @@ _SECONDS_AT_REST = 1.0
 # Edits that are already waiting are taken in first.
 _SECONDS_OF_PATIENCE = 0.005
 # Configuration, device files and headers.
-_WATCHED = f"**/*.{{{','.join(['toml', 'json', 'glsl', 'glsli', 'glslh', 'h', 'inc', *STAGES])}}}"
+_WATCHED = f"**/*.{{{','.join(['toml', 'json', 'wgsl', 'glsl', 'glsli', 'glslh', 'h', 'inc', *STAGES])}}}"
 
 
 class Server(LanguageServer):
@@ -37,6 +37,8 @@ class Server(LanguageServer):
         self._analyses: dict[str, Analysis] = {}
         # The documents to check, the most urgent last, and the seconds that each may take.
         self._stale: dict[str, float] = {}
+        # The open documents that are made of several files or are part of another, and whether they are WGSL.
+        self._sharing: dict[str, bool] = {}
         for method in lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_SAVE, lsp.TEXT_DOCUMENT_DID_CLOSE:
             self.feature(method)(lambda params: self._edited(params.text_document.uri, _SECONDS_AT_REST))
         self.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(
@@ -93,11 +95,8 @@ class Server(LanguageServer):
 
     def _edited(self, uri: str, seconds: float) -> None:
         """Has the document checked, and then the open ones that may include it or that it may include."""
-        if language_of(_path(uri)) != WGSL:
-            others = [
-                each for path, each in self._documents().items() if "include" in each.source or not stage_of(path)
-            ]
-            self._check_soon([each.uri for each in others], _SECONDS_TYPING)
+        is_wgsl = language_of(_path(uri)) == WGSL
+        self._check_soon([other for other, shares in self._sharing.items() if shares == is_wgsl], _SECONDS_TYPING)
         self._check_soon([uri], seconds)
 
     def _check_soon(self, uris: list[str], seconds: float) -> None:
@@ -115,8 +114,11 @@ class Server(LanguageServer):
         if self._stale:
             asyncio.get_running_loop().call_later(_SECONDS_OF_PATIENCE, self._publish_next)
         document, found = self._documents().get(_path(uri)), []
+        self._sharing.pop(uri, None)
         if document is not None:
             analysis = self.analysis(uri)
+            if analysis.shares_text:
+                self._sharing[uri] = analysis.language == WGSL
             placed = [self._diagnostic(each, analysis) for each in analysis.diagnostics(seconds)]
             found = [each for each in placed if each is not None]
         version = None if document is None else document.version

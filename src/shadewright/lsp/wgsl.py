@@ -27,7 +27,7 @@ _KINDS = {
 
 
 def names_of(shader: Shader) -> Names:
-    program = salvage_wgsl(shader.text, shader.name)
+    program = salvage_wgsl(shader.text, shader.name, shader.parts)
     declared = [_name(each, program.sources) for each in program.declarations if each.kind in _KINDS]
     for function in [each.function for each in program.declarations if each.kind == tree.FUNCTION]:
         for local in dict.fromkeys(function.parameters + function.locals):

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
     from shadewright.project.cache import Cache
-    from shadewright.project.headers import Headers
+    from shadewright.project.contents import Content, Contents
+    from shadewright.project.headers import Headers, Snapshot
 
 # Starting workers takes a few hundredths of a second, which less work than this would not repay.
 _SECONDS_ALONE: Final = 0.1
@@ -70,6 +71,7 @@ class _Entry:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.shaders: list[Shader] = []
+        self.snapshots: list[Snapshot] = []
         self.slot = b""
         self.inputs = b""
         self.result: Result | None = None
@@ -95,6 +97,7 @@ class Batch:
         self._cache_folder = None if cache is None or task.options.get("grammar") else os.fspath(cache)
         self._headers = headers
         self._cache: Cache | None = None
+        self._contents: Contents | None = None
         self._task_key = b""
         self._seconds = 0.0
         self._computed = 0
@@ -132,8 +135,10 @@ class Batch:
             self._headers = Headers()
         if self._cache_folder is not None:
             from shadewright.project.cache import Cache
+            from shadewright.project.contents import Contents
 
             self._cache = Cache(self._cache_folder)
+            self._contents = Contents(self._cache, self._cache_folder)
             self._task_key = _digest([repr([self._task.action, _plain(self._task.options)])])
 
     def _close(self, given: Executor | None) -> None:
@@ -148,20 +153,45 @@ class Batch:
     def _prepare(self, job: Job) -> _Entry:
         entry = _Entry(job)
         try:
-            entry.shaders = job.read()
-            snapshots = [] if self._headers is None else [self._headers.snapshot(each) for each in entry.shaders]
+            if self._cache is None:
+                entry.shaders = job.read()
+                entry.snapshots = [self._headers.snapshot(each) for each in entry.shaders] if self._headers else []
+            else:
+                contents = self._look_up(entry, False)
+                # A result is stored under the bytes that it was computed from, whatever the file held a moment ago.
+                if entry.result is None and any(each.data is None for each in contents.values()):
+                    contents = self._look_up(entry, True)
+                if entry.result is not None:
+                    return entry
+                entry.shaders = job.read({path: each.data or b"" for path, each in contents.items()})
         except OSError as error:
             entry.result = Result([], None, error)
             return entry
-        if self._cache is not None:
-            inputs: list[object] = [shadewright.__version__, self._task_key, job.is_pipeline]
-            inputs += [each.__getstate__() for each in entry.shaders] + [each.digest for each in snapshots]
-            entry.slot, entry.inputs = _digest([self._task_key, job.label]), _digest(inputs)
-            entry.result = self._cache.get(entry.slot, entry.inputs)
-        for index, snapshot in enumerate(snapshots if entry.result is None else []):
+        for index, snapshot in enumerate(entry.snapshots):
             if entry.shaders[index].language == GLSL:
                 entry.shaders[index] = entry.shaders[index].with_files(snapshot.files)
         return entry
+
+    def _look_up(self, entry: _Entry, must_read: bool) -> dict[str, Content]:
+        """Finds its key and its result, and gives the files that went into the key."""
+        assert self._cache is not None and self._contents is not None and self._headers is not None
+        job = entry.job
+        contents = {path: self._contents.of(path, must_read) for path in job.files()}
+        inputs: list[object] = [shadewright.__version__, self._task_key, job.is_pipeline]
+        inputs += [(path, each.digest) for path, each in contents.items()]
+        entry.snapshots = []
+        for source in job.shaders:
+            if isinstance(source, Shader):
+                shader, names = job.load.shader(source, job.variant), None
+            else:
+                # An empty shader has all the settings that the file would be read with.
+                path = os.fspath(source)
+                shader, names = job.load.from_glsl("", path, job.variant), contents[path].names
+            entry.snapshots.append(self._headers.snapshot(shader, names))
+            inputs += [shader.__getstate__(), entry.snapshots[-1].digest, job.load.files(source)]
+        entry.slot, entry.inputs = _digest([self._task_key, job.label]), _digest(inputs)
+        entry.result = self._cache.get(entry.slot, entry.inputs)
+        return contents
 
     def _ran_here(self, entry: _Entry) -> bool:
         """False once workers have been started instead."""

@@ -58,6 +58,21 @@ class Cache:
             self._give_up(error)
 
     def get(self, slot: bytes, inputs: bytes) -> Result | None:
+        data = self.get_bytes(slot, inputs)
+        if data is None:
+            return None
+        if not data.strip(_CLEAN_REPORT):
+            return Result([Report() for _ in data])
+        with contextlib.suppress(pickle.UnpicklingError, AttributeError, TypeError):
+            result: Result = _Unpickler(io.BytesIO(data)).load()
+            return result
+        return None
+
+    def put(self, slot: bytes, inputs: bytes, result: Result) -> None:
+        is_clean = result.output is None and not any(report.diagnostics for report in result.reports)
+        self.put_bytes(slot, inputs, _CLEAN_REPORT * len(result.reports) if is_clean else pickle.dumps(result))
+
+    def get_bytes(self, slot: bytes, inputs: bytes) -> bytes | None:
         if self._database is None:
             return None
         try:
@@ -67,16 +82,9 @@ class Cache:
             return None
         if row is None or not isinstance(row[1], bytes) or row[0] != sha256(inputs + row[1]).digest():
             return None
-        if not row[1].strip(_CLEAN_REPORT):
-            return Result([Report() for _ in row[1]])
-        with contextlib.suppress(pickle.UnpicklingError, AttributeError, TypeError):
-            result: Result = _Unpickler(io.BytesIO(row[1])).load()
-            return result
-        return None
+        return row[1]
 
-    def put(self, slot: bytes, inputs: bytes, result: Result) -> None:
-        is_clean = result.output is None and not any(report.diagnostics for report in result.reports)
-        data = _CLEAN_REPORT * len(result.reports) if is_clean else pickle.dumps(result)
+    def put_bytes(self, slot: bytes, inputs: bytes, data: bytes) -> None:
         self._unwritten.append((slot, sha256(inputs + data).digest(), data))
         if len(self._unwritten) >= _WRITES_AT_ONCE:
             self._write()

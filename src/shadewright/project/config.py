@@ -21,6 +21,9 @@ _SETTINGS: Final = {
     "devices": [str],
     "include_dirs": [str],
     "defines": {str: _MACRO},
+    "auto_map_bindings": bool,
+    "auto_map_locations": bool,
+    "joined": [{"shader": str, "before": [str], "after": [str]}],
     "pipelines": [[str]],
     "permutations": [_PERMUTATIONS],
     "warnings": {"ignore": [str], "error": [str]},
@@ -48,6 +51,9 @@ def read_settings(path: str, text: str) -> dict[str, Any] | None:
         _check_shape(settings, _SETTINGS, "")
         for index, table in enumerate(settings.get("permutations", [])):
             _check_permutations(table, f"permutations[{index}]")
+        for index, table in enumerate(settings.get("joined", [])):
+            if not table.get("shader"):
+                raise UsageError(f"`joined[{index}]` needs a `shader`")
         _check_codes(settings.get("warnings", {}))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
@@ -95,9 +101,9 @@ def _check_permutations(table: dict[str, Any], key: str) -> None:
 
 def _check_codes(warnings: dict[str, list[str]]) -> None:
     for kind, codes in warnings.items():
-        from shadewright.explanations.catalogue import section
+        from shadewright.explanations.catalogue import entry, section
 
-        for code in set(codes) - {"all", *section("codes")}:
+        for code in [each for each in codes if each != "all" and not entry("codes", each)]:
             raise _unknown(f"`warnings.{kind}` names `{code}`, which is no diagnostic", code, list(section("codes")))
 
 

@@ -37,10 +37,14 @@ def _without_headers(paths: list[str]) -> list[str]:
     texts = {path: _text(path) for path in glsl if not (stage_of(path) and _starts_with_version(path))}
     headers = {path for path, text in texts.items() if "shader_stage" not in text and not stage_of(path)}
     doubtful = [path for path, text in texts.items() if path not in headers and not _has_version(text)]
-    if doubtful:
-        names = [name for path in glsl for name in included_names(texts.get(path) or _text(path))]
-        included = {name.replace("\\", "/").rpartition("/")[2] for name in names}
-        headers.update([path for path in doubtful if os.path.basename(path) in included])
+    unclaimed, near = set(map(os.path.basename, doubtful)), set(map(os.path.dirname, doubtful))
+    # What includes a header is mostly beside it, so the search seldom has to read far.
+    for path in sorted(glsl, key=lambda path: os.path.dirname(path) not in near) if doubtful else []:
+        names = included_names(texts.get(path) or _text(path))
+        unclaimed.difference_update([name.replace("\\", "/").rpartition("/")[2] for name in names])
+        if not unclaimed:
+            break
+    headers.update([path for path in doubtful if os.path.basename(path) not in unclaimed])
     return [path for path in paths if path not in headers]
 
 

@@ -31,11 +31,15 @@ class Headers:
         self.tried: dict[str, tuple[str, str] | None] = {}
         self._snapshots: dict[tuple[str, ...], Snapshot] = {}
 
-    def snapshot(self, shader: Shader) -> Snapshot:
-        """Every name in every folder that might be searched: more than is needed, but a new file is never missed."""
+    def snapshot(self, shader: Shader, names: list[str] | None = None) -> Snapshot:
+        """Every name in every folder that might be searched: more than is needed, but a new file is never missed.
+
+        `names` are those that its text could include, if they are known.
+        """
         if shader.include_dirs is None:
             return _NOTHING
-        names = [name for text in [shader.text, *shader.includes.values()] for name in included_names(text)]
+        if names is None:
+            names = [name for text in [shader.text, *shader.includes.values()] for name in included_names(text)]
         if not names:
             return _NOTHING
         folders = [os.path.dirname(each) for each in [shader.name or "", *shader.includes]] + shader.include_dirs

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, final
 
 from mypy_extensions import mypyc_attr
 
 from shadewright.api.options import ShaderOrPath
-from shadewright.api.shader import Shader
+from shadewright.api.shader import WGSL, Shader, language_of
 from shadewright.base.diagnostics import Report
-from shadewright.base.files import read_file
+from shadewright.base.files import read_file, text_of
 
 if TYPE_CHECKING:
     from shadewright.api.compile import Output
@@ -43,13 +43,18 @@ class Job:
     def label(self) -> str:
         return f"{self.name} [{describe_variant(self.variant)}]" if self.variant else self.name
 
-    def read(self) -> list[Shader]:
-        return [self.load.shader(each, self.variant) for each in self.shaders]
+    def files(self) -> list[str]:
+        """Those that `read` reads, which leaves out headers."""
+        return [path for each in self.shaders for path in self.load.files(each)]
+
+    def read(self, known: Mapping[str, bytes] | None = None) -> list[Shader]:
+        """`known` has the content of files that are not to be read again."""
+        return [self.load.shader(each, self.variant, known) for each in self.shaders]
 
 
 @final
 class Loader:
-    """How GLSL files are read. A macro whose value is False is left undefined."""
+    """How files are read. A macro whose value is False is left undefined."""
 
     def __init__(
         self, defines: Mapping[str, object] | None = None, include_dirs: Sequence[str] = (), stage: str | None = None
@@ -60,11 +65,25 @@ class Loader:
         self.auto_bindings = False
         self.auto_locations = False
         self.entry_name = "main"
+        # For a WGSL file, all those that its host joins it with, in order and with itself among them.
+        self.joined: Callable[[str], list[str]] | None = None
 
-    def shader(self, source: ShaderOrPath, variant: Mapping[str, object]) -> Shader:
-        if not isinstance(source, Shader):
-            return self.from_bytes(read_file(source), os.fspath(source), variant)
-        return source.with_defines(_defined({**source.defines, **variant})) if variant else source
+    def files(self, source: ShaderOrPath) -> list[str]:
+        if isinstance(source, Shader):
+            return []
+        path = os.fspath(source)
+        return self.joined(path) if self.joined is not None and language_of(path) == WGSL else [path]
+
+    def shader(
+        self, source: ShaderOrPath, variant: Mapping[str, object], known: Mapping[str, bytes] | None = None
+    ) -> Shader:
+        if isinstance(source, Shader):
+            return source.with_defines(_defined({**source.defines, **variant})) if variant else source
+        name, paths = os.fspath(source), self.files(source)
+        contents = [known[path] if known and path in known else read_file(path) for path in paths]
+        if len(paths) == 1:
+            return self.from_bytes(contents[0], name, variant)
+        return join_wgsl(name, paths, [text_of(data) for data in contents])
 
     def from_bytes(self, data: bytes, name: str, variant: Mapping[str, object]) -> Shader:
         return self._configured(Shader.from_bytes(data, name, self._macros(variant), self.include_dirs, self.stage))
@@ -105,6 +124,15 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result {self.name}: ok={self.ok}>"
+
+
+def join_wgsl(name: str, paths: list[str], texts: list[str]) -> Shader:
+    shader = Shader.from_wgsl("", name)
+    for path, text in zip(paths, texts, strict=True):
+        shader.text += "\n" if shader.parts else ""
+        shader.parts.append((len(shader.text), path))
+        shader.text += text
+    return shader
 
 
 def permutations(

@@ -33,6 +33,9 @@ class Project:
         self.devices = [self._device(name) for name in given.get("devices", [])]
         self.rules = Rules(**given.get("rules", {}))
         self.loader = Loader(given.get("defines"), [self._resolve(path) for path in given.get("include_dirs", [])])
+        self.loader.auto_bindings = given.get("auto_map_bindings", False)
+        self.loader.auto_locations = given.get("auto_map_locations", False)
+        self.loader.joined = self._joined if "joined" in given else None
         self.ignored: list[str] = given.get("warnings", {}).get("ignore", [])
         self.raised: list[str] = given.get("warnings", {}).get("error", [])
         self.output = self._resolve(given["output"]) if "output" in given else None
@@ -41,6 +44,8 @@ class Project:
         self.optimize: str | None = given.get("optimize")
         self.cache = None if file is None else os.path.join(self.root, ".shadewright_cache")
         self._excluded: list[str] = given.get("exclude", [])
+        sides = [table.get(side, []) for table in given.get("joined", []) for side in ("before", "after")]
+        self._parts = {os.path.abspath(self._resolve(path)) for side in sides for path in side}
 
     def shaders(self, path: str) -> list[str]:
         """Of a file or a folder."""
@@ -59,10 +64,15 @@ class Project:
         found = list(dict.fromkeys([file for path in paths or self.paths for file in self.shaders(path)]))
         if not found:
             raise UsageError(f"{', '.join(paths or self.paths) or self.file} holds no shaders")
-        for table in [] if paths else self._settings.get("permutations", []):
-            if not any(self._matches(file, table["shader"]) for file in found):
-                raise UsageError(f"{self.file}: there are permutations for {table['shader']}, but no such shader")
+        for key, subject in [] if paths else [("permutations", "permutations for"), ("joined", "files to join to")]:
+            for table in self._settings.get(key, []):
+                if not any(self._matches(file, table["shader"]) for file in found):
+                    raise UsageError(f"{self.file}: there are {subject} {table['shader']}, but no such shader")
         return found
+
+    def is_part(self, path: str) -> bool:
+        """Whether it is joined to other WGSL files, and so no shader by itself."""
+        return bool(self._parts) and os.path.abspath(path) in self._parts
 
     def pipelines(self) -> list[Job]:
         listed = self._settings.get("pipelines", [])
@@ -101,6 +111,13 @@ class Project:
     def _resolve(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path.replace("\\", "/")))
 
+    def _joined(self, path: str) -> list[str]:
+        tables = [each for each in self._settings["joined"] if self._matches(path, each["shader"])]
+        before, after = [
+            [self._resolve(name) for table in tables for name in table.get(side, [])] for side in ("before", "after")
+        ]
+        return [path] if self.is_part(path) else list(dict.fromkeys([*before, path, *after]))
+
     def _device(self, name: str) -> str:
         """A built-in name has no ending."""
         file, mark, profile = name.partition("#")
@@ -110,7 +127,7 @@ class Project:
     def _is_excluded(self, path: str) -> bool:
         if self.output is not None and os.path.normpath(path) == self.output:
             return True
-        return any(self._matches(path, pattern) for pattern in self._excluded)
+        return self.is_part(path) or any(self._matches(path, pattern) for pattern in self._excluded)
 
     def _matches(self, path: str, pattern: str) -> bool:
         """A pattern without a slash is for the name alone, in any folder."""

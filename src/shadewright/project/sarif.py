@@ -14,7 +14,7 @@ import shadewright
 from shadewright.base.diagnostics import UNDECIDED, Diagnostic
 from shadewright.base.files import describe_error
 from shadewright.base.render import printable
-from shadewright.explanations.catalogue import section
+from shadewright.explanations.catalogue import entry
 from shadewright.project.annotations import Checkout, Spot, plain_text
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -54,7 +54,7 @@ def _notification(text: str, file: str | None, checkout: Checkout) -> dict[str, 
 
 
 def _rule(code: str) -> dict[str, object]:
-    lines = [_escaped(line) for line in section("codes").get(code, code).split("\n")]
+    lines = [_escaped(line) for line in (entry("codes", code) or code).split("\n")]
     whole = {"text": "\n".join(lines)}
     return {"id": code, "shortDescription": {"text": lines[0]}, "fullDescription": whole, "help": whole}
 

@@ -7,7 +7,6 @@ import time
 from functools import cache
 from typing import Any
 
-from shadewright.api.check import check, check_devices
 from shadewright.api.options import as_grammar
 from shadewright.api.shader import GLSL, Shader
 from shadewright.base.diagnostics import Diagnostic, Report, ShaderError, UsageError
@@ -56,6 +55,8 @@ def _check(shaders: list[Shader], is_pipeline: bool, devices: Any, entry: str | 
         from shadewright.api.pipeline import check_pipeline_devices
 
         return check_pipeline_devices(shaders, devices, **options)
+    from shadewright.api.check import check, check_devices
+
     if devices:
         return check_devices(shaders[0], devices, entry=entry, **options)
     return [check(shaders[0], entry=entry, **options)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final
 
 from shadewright.base.diagnostics import Diagnostic
@@ -19,11 +20,11 @@ from shadewright.front.wgsl.uniformity.driver import check_uniformity
 _CLOSERS: Final = "\n;" + "}" * 16
 
 
-def check_wgsl(text: str, name: str | None = None, native: bool = False) -> Program:
+def check_wgsl(
+    text: str, name: str | None = None, native: bool = False, parts: Sequence[tuple[int, str]] = ()
+) -> Program:
     """Never raises. `native` admits wgpu's native extensions. Text that does not parse is not checked further."""
-    sources = Sources()
-    sources.add(Source(name, text, 1, LINE_BREAKS))
-    program, room = Program(sources, native), make_room()
+    program, room = Program(_sources(text, name, parts), native), make_room()
     try:
         cursor = Cursor(tokenize(text, program), program)
         declarations = parse_module(cursor)
@@ -41,14 +42,20 @@ def check_wgsl(text: str, name: str | None = None, native: bool = False) -> Prog
     return program
 
 
-def salvage_wgsl(text: str, name: str | None) -> Program:
+def salvage_wgsl(text: str, name: str | None, parts: Sequence[tuple[int, str]] = ()) -> Program:
     """For an editor: the declarations that parse are checked, whatever is wrong around them."""
-    sources = Sources()
-    sources.add(Source(name, text, 1, LINE_BREAKS))
-    program = Program(sources, True)
+    program = Program(_sources(text, name, parts), True)
     check_module(program, parse_module(Cursor(tokenize(text + _CLOSERS, program), program)))
     return program
 
 
-def _place(diagnostic: Diagnostic) -> tuple[int, int]:
-    return diagnostic.line or 0, diagnostic.column or 0
+def _sources(text: str, name: str | None, parts: Sequence[tuple[int, str]]) -> Sources:
+    """`parts` are as in a `Shader`."""
+    sources, source = Sources(), Source(name, text, 1, LINE_BREAKS)
+    source.parts = [(len(Source(file, text[:start], 1, LINE_BREAKS).lines()), file) for start, file in parts]
+    sources.add(source)
+    return sources
+
+
+def _place(diagnostic: Diagnostic) -> tuple[str, int, int]:
+    return diagnostic.file or "", diagnostic.line or 0, diagnostic.column or 0

@@ -7,7 +7,7 @@ from typing import Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
-from shadewright.base.source import join_spans, span_line
+from shadewright.base.source import join_spans
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.syntax.lexer import Tokens
 from shadewright.front.wgsl.tree import NO_SYMBOL, Declaration, Expression, Program, Symbol
@@ -97,7 +97,8 @@ class Cursor:
         """To be raised."""
         earlier = self.program.diagnostics
         # A second error on a line nearly always follows from the first.
-        is_echo = self.damaged and bool(earlier) and earlier[-1].line == span_line(self.span) and code != "limit"
+        line = self.program.sources.location(self.span).line
+        is_echo = self.damaged and bool(earlier) and earlier[-1].line == line and code != "limit"
         if self.position != self.failed_at and not is_echo and not (self.kind == t.END and earlier):
             self.program.error(self.span, code, message, help)
         self.damaged, self.failed_at = True, self.position
