@@ -104,6 +104,7 @@ class Image:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Resource:
     """A descriptor, an array of them, or a block of push constants. `type` is that of one descriptor."""
 
@@ -278,6 +279,7 @@ class Varying:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Memory:
     """A variable that invocations or stages share, and that the host does not see.
 
@@ -335,6 +337,7 @@ class EntryPoint:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Constant:
     """A specialization constant or a WGSL override. `value` is `default` unless the caller gave another."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.grammar import op, specs
 from shadewright.grammar.enums import StorageClass
@@ -91,6 +91,7 @@ _EFFECTS: Final = _effects()
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Accesses:
     """After `follow`, `reached` has the rows that the entry point touches, its global variables among them."""
 

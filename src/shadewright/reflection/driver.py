@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, TypeVar, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, StorageClass
@@ -14,9 +14,10 @@ from shadewright.interface.records import Constant, EntryPoint, Interface, Resou
 from shadewright.reflection import workgroups
 from shadewright.reflection.access import Accesses
 from shadewright.reflection.names import SourceNames
-from shadewright.reflection.outline import DETAILS, START, VALUE, Outline, place_of
+from shadewright.reflection.outline import DETAILS, VALUE, Outline, place_of
 from shadewright.reflection.resources import is_resource, read_resource
 from shadewright.reflection.types import TypeReader
+from shadewright.reflection.values import Values
 from shadewright.reflection.varyings import read_varying
 from shadewright.spirv import stages
 from shadewright.spirv.module import Module
@@ -45,10 +46,11 @@ def reflect_binary(data: bytes, grammar: Grammar) -> Interface:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Reflector:
     def __init__(self, outline: Outline, text_names: dict[int, str] | None, constants: Constants | None) -> None:
         self.outline = outline
-        self.reader = TypeReader(outline, SourceNames(outline, text_names), constants)
+        self.reader = TypeReader(outline, SourceNames(outline, text_names), Values(outline, constants))
         self.accesses = Accesses(outline)
         self.interface = Interface()
         self.resources: list[Resource] = []
@@ -87,7 +89,7 @@ class _Reflector:
         outline = self.outline
         first: i64 = 1 if outline.opcode(row) == op.EntryPoint else 2
         stage, function = stages.stage_of(outline.word(row, first)), outline.operand(row, first + 1)
-        listed = outline.string_end(row, first + 2) // 4 - outline.table[row + START] + 1
+        listed = outline.string_end(row, first + 2) // 4 - outline.start(row) + 1
         entry = EntryPoint(outline.string(row, first + 2), _STAGE_NAMES.get(stage, "unknown"), place_of(row))
         if not stage or listed > outline.size(row):
             outline.suspect()
@@ -138,10 +140,13 @@ class _Reflector:
             decoration = outline.decoration(row, Decoration.SpecId)
             if decoration and op.SpecConstantTrue <= outline.opcode(row) <= op.SpecConstant:
                 number, type = int(outline.table[decoration + VALUE]), reader.read(outline.operand(row, 1), row, False)
-                constant = Constant(reader.names.of(row), number, type, reader.default(row), place_of(row))
-                constant.value = reader.value(row)
+                constant = Constant(reader.names.of(row), number, type, reader.values.default(row), place_of(row))
+                constant.value = reader.values.of(row)
                 constants.append(constant)
                 keys.append(number * _ABSENT + place_of(row))
+        # They were found backwards, and are usually declared in order.
+        constants.reverse()
+        keys.reverse()
         _sort(constants, keys)
 
 

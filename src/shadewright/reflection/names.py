@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.grammar import op
 from shadewright.grammar.extended import Debug
@@ -12,6 +12,7 @@ from shadewright.reflection.outline import NAME, ROW, Outline
 
 
 @final
+@mypyc_attr(acyclic=True)
 class SourceNames:
     """A name that is not known is "". `text_names` are those that assembly text gave to ids."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base import numerics
 from shadewright.grammar import op
@@ -14,8 +14,8 @@ from shadewright.interface import types
 from shadewright.interface.types import DataType, Member
 from shadewright.reflection.names import SourceNames
 from shadewright.reflection.outline import DETAILS, KIND, MEMBER, NAMED, NEXT, SCRATCH, VALUE, Outline
+from shadewright.reflection.values import Values
 from shadewright.spirv import opcodes
-from shadewright.spirv.specialize import Constants
 
 # SPIR-V's limit on nested structs. With arrays counted too, every recursive walk fits Python's stack.
 MAX_NESTING: Final = 255
@@ -40,13 +40,12 @@ _FIRST_MATRIX: Final = 12
 
 
 @final
+@mypyc_attr(acyclic=True)
 class TypeReader:
-    """`constants` is None when nothing is overridden, and is then made only if something has to be folded."""
-
-    def __init__(self, outline: Outline, names: SourceNames, constants: Constants | None) -> None:
+    def __init__(self, outline: Outline, names: SourceNames, values: Values) -> None:
         self.outline = outline
         self.names = names
-        self._constants = constants
+        self.values = values
         self._known: list[DataType] = []
         # Pairs of a pointer's row and its position in `_known`.
         self._pointers = vec[i64]()
@@ -107,39 +106,10 @@ class TypeReader:
             position += 2
         return structs
 
-    def value(self, constant: i64) -> object:
-        """As `Constants.value`."""
-        if self._constants is None or self.outline.opcode(constant) == op.Constant:
-            plain = self._plain_value(constant)
-            if plain is not None:
-                return plain
-        return self._folder().value(self.outline.word(constant, 2))
-
-    def default(self, constant: i64) -> bool | int | float | None:
-        plain = self._plain_value(constant)
-        return self._folder().default(self.outline.word(constant, 2)) if plain is None else plain
-
-    def _plain_value(self, constant: i64) -> bool | int | float | None:
-        """Of a boolean or a 32-bit literal, which is nearly every constant and needs no folding."""
-        outline = self.outline
-        opcode, type = outline.opcode(constant), outline.operand(constant, 1)
-        if opcode == op.SpecConstantTrue or opcode == op.SpecConstantFalse:
-            return opcode == op.SpecConstantTrue
-        common = self._common_scalar(type)
-        if opcode not in (op.Constant, op.SpecConstant) or common < 0:
-            return None
-        bits = outline.word(constant, 3)
-        return numerics.wrap(bits, 32, outline.word(type, 3) != 0) if common else numerics.float_from_bits(bits, 32)
-
-    def _folder(self) -> Constants:
-        if self._constants is None:
-            self._constants = Constants(self.outline.module())
-        return self._constants
-
     def length(self, array: i64) -> int:
         if self.outline.opcode(array) == op.TypeRuntimeArray:
             return 0
-        length = self.value(self.outline.operand(array, 3))
+        length = self.values.of(self.outline.operand(array, 3))
         if not isinstance(length, int):
             raise self.outline.error("the length of this array is not a constant with a defined value", array)
         if length < 0:

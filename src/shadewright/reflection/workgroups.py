@@ -41,7 +41,8 @@ def read_modes(reader: TypeReader, entry: EntryPoint, function: i64) -> None:
         kind, has_ids = outline.table[mode + KIND], outline.opcode(mode) == op.ExecutionModeId
         values: list[object] = []
         for position in range(3, int(outline.size(mode))):
-            values.append(reader.value(outline.operand(mode, position)) if has_ids else outline.word(mode, position))
+            value = reader.values.of(outline.operand(mode, position)) if has_ids else outline.word(mode, position)
+            values.append(value)
         entry.modes.setdefault(outline.grammar.name_of("ExecutionMode", kind), []).extend(values)
         if kind == ExecutionMode.LocalSize or kind == ExecutionMode.LocalSizeId:
             _set_size(outline, entry, values, mode, has_ids)
@@ -51,10 +52,10 @@ def read_modes(reader: TypeReader, entry: EntryPoint, function: i64) -> None:
 def apply_size_constant(reader: TypeReader, entry: EntryPoint, constant: i64) -> None:
     outline = reader.outline
     if outline.opcode(constant) in (op.ConstantComposite, op.SpecConstantComposite):
-        parts = [reader.value(outline.operand(constant, position)) for position in range(3, 6)]
+        parts = [reader.values.of(outline.operand(constant, position)) for position in range(3, 6)]
         _set_size(outline, entry, parts, constant, True)
     else:
-        vector = reader.value(constant)
+        vector = reader.values.of(constant)
         _set_size(outline, entry, vector if isinstance(vector, list) else [], constant, False)
 
 
