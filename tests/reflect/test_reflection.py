@@ -299,6 +299,26 @@ def test_huge_arrays_cost_nothing():
         interface.resources[0].pack({})
 
 
+def test_lengths_are_folded_from_their_parts():
+    types = """
+        %long = OpTypeInt 64 0
+        %pair = OpTypeVector %uint 2
+        %three = OpSpecConstant %uint 3
+        %wide = OpSpecConstant %long 0x100000004
+        %four = OpSpecConstantOp %uint UConvert %wide
+        %unused = OpSpecConstantOp %uint UDiv %three %zero
+        %both = OpSpecConstantComposite %pair %three %four
+        %second = OpSpecConstantOp %uint CompositeExtract %both 1
+        %n = OpSpecConstantOp %uint IMul %three %second
+        %Row = OpTypeArray %uint %n
+        %Rows = OpTypeArray %Row %second
+    """
+    head = "OpDecorate %Row ArrayStride 4 OpDecorate %Rows ArrayStride 48 OpDecorate %wide SpecId 0"
+    interface = reflect(assembled(head, types, "%Rows"))
+    assert interface.resources[0].members[0].type.name == "uint[4][12]"
+    assert interface.constants[0].value == 0x100000004
+
+
 def nested(depth, members):
     head = "".join(f"OpMemberDecorate %s{n} {m} Offset 0\n" for n in range(1, depth + 1) for m in range(members))
     types = "".join(f"%s{n} = OpTypeStruct{f' %s{n - 1}' * members}\n" for n in range(1, depth + 1))
