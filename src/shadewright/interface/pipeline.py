@@ -85,13 +85,16 @@ def _misplaced(stage: Stage, other: Stage, message: str) -> Diagnostic:
 
 
 def _varyings(stages: list[Stage]) -> Iterator[Diagnostic]:
-    groups = [[stage for stage in stages if stage.entry.stage == kind] for kind in _GRAPHICS]
-    for producers, consumers in pairwise([group for group in groups if group]):
+    groups: dict[str, list[Stage]] = {}
+    for stage in stages:
+        groups.setdefault(stage.entry.stage, []).append(stage)
+    for producers, consumers in pairwise([groups[kind] for kind in _GRAPHICS if kind in groups]):
         offers = [(each, slots_of(each.entry.outputs)) for each in producers[:_MOST_ALTERNATIVES]]
         for consumer in consumers if consumers[0].entry.stage not in ("task", "mesh") else []:
             inputs = slots_of(consumer.entry.inputs)
             attempts = [_match(producer, outputs, consumer, inputs) for producer, outputs in offers]
-            yield from min(attempts, key=lambda found: (sum(each.severity == ERROR for each in found), len(found)))
+            if all(attempts):
+                yield from min(attempts, key=lambda found: (sum(each.severity == ERROR for each in found), len(found)))
 
 
 def _match(
@@ -99,10 +102,13 @@ def _match(
 ) -> list[Diagnostic]:
     """At most one diagnostic for each input: its first error, or else its first warning."""
     found: dict[Varying, Diagnostic] = {}
+    # The components of a vector need comparing only once.
+    pairs: dict[tuple[Slot | None, Slot], tuple[int, int]] = {}
     for key, wanted in inputs.items():
+        pairs.setdefault((outputs.get(key), wanted), key)
+    for (given, wanted), key in pairs.items():
         earlier = found.get(wanted.varying)
         if earlier is None or earlier.severity == WARNING:
-            given = outputs.get(key)
             if given is None:
                 found[wanted.varying] = _missing(producer, outputs, consumer, wanted, key)
             elif (diagnostic := _mismatch(producer, given, consumer, wanted, key[0])) is not None:
@@ -131,25 +137,25 @@ def _missing(
 
 def _mismatch(producer: Stage, given: Slot, consumer: Stage, wanted: Slot, location: int) -> Diagnostic | None:
     source, target = given.varying, wanted.varying
-    problem = f"{consumer.title} takes {_describe(wanted)} from location {location}"
     severity, vuid, advice = ERROR, None, "give both the same type"
     if (given.value.scalar, given.value.width) != (wanted.value.scalar, wanted.value.width):
-        problem, vuid = f"{problem}, but is given {source.type.name}", "VUID-RuntimeSpirv-OpEntryPoint-07754"
+        problem, vuid = f", but is given {source.type.name}", "VUID-RuntimeSpirv-OpEntryPoint-07754"
     elif _rate(source) != _rate(target):
-        problem = f"{problem} {_rate(target)}, but is given it {_rate(source)}"
+        problem = f" {_rate(target)}, but is given it {_rate(source)}"
         vuid, advice = "VUID-RuntimeSpirv-OpVariable-08746", "give both the same qualifiers"
     elif source.type.name == target.type.name or source.type.member_count or target.type.member_count:
         return None
     elif {source.type.kind, target.type.kind} & {ARRAY, MATRIX}:
-        problem = f"{problem}, but is given {source.type.name}"
+        problem = f", but is given {source.type.name}"
         if source.vertices is not None or target.vertices is not None:
             advice = "the types must match once the outer array over vertices is taken off"
     elif source.type.count > target.type.count:
-        problem = f"{problem}, and is given the longer {source.type.name}, which needs Vulkan's maintenance4 feature"
+        problem = f", and is given the longer {source.type.name}, which needs Vulkan's maintenance4 feature"
         severity, vuid = WARNING, "VUID-RuntimeSpirv-maintenance4-06817"
     else:
         return None
-    diagnostic = consumer.report(target.place, "pipeline-type", problem, severity)
+    message = f"{consumer.title} takes {_describe(wanted)} from location {location}{problem}"
+    diagnostic = consumer.report(target.place, "pipeline-type", message, severity)
     diagnostic.vuid, diagnostic.help = vuid, advice
     return _note_output(diagnostic, producer, given)
 

@@ -1,24 +1,24 @@
 """Which locations and components a stage's inputs or outputs take."""
 
-# interpreted
-
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, final
 
 from shadewright.interface.records import Varying
 from shadewright.interface.types import POINTER, SCALAR, VECTOR, DataType
 
 # Far more than any device has. Later locations are left out, so that a huge array costs nothing.
-MAX_LOCATIONS = 1024
+MAX_LOCATIONS: Final = 1024
 
 
-class Slot(NamedTuple):
-    """One 32-bit component. It is part of `value`, a scalar or a vector inside `varying`."""
+@final
+class Slot:
+    """`value` is a scalar or a vector inside `varying`. Its 32-bit components share the one object."""
 
-    varying: Varying
-    name: str
-    value: DataType
+    def __init__(self, varying: Varying, name: str, value: DataType) -> None:
+        self.varying = varying
+        self.name = name
+        self.value = value
 
 
 def slots_of(varyings: list[Varying]) -> dict[tuple[int, int], Slot]:
@@ -36,8 +36,9 @@ def slots_of(varyings: list[Varying]) -> dict[tuple[int, int], Slot]:
                 if type.kind not in (SCALAR, VECTOR, POINTER):
                     pending += reversed(_parts(type, location))
                     continue
+                slot = Slot(varying, name, type)
                 for word in range(varying.component, varying.component + min(type.components, 8)):
-                    slots.setdefault((location + word // 4, word % 4), Slot(varying, name, type))
+                    slots.setdefault((location + word // 4, word % 4), slot)
     return slots
 
 
