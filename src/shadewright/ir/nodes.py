@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.grammar import enums
 from shadewright.spirv import forms
 
@@ -68,7 +70,7 @@ class Type:
     an array's length, or all those after the element of a vector sized by an id, a cooperative matrix or the like.
     """
 
-    def __init__(self, index: int, opcode: int, form: int, element: Type | None) -> None:
+    def __init__(self, index: int, opcode: i64, form: i64, element: Type | None) -> None:
         # Counts a program's types from 0, for tables by type.
         self.index = index
         self.opcode = opcode
@@ -127,7 +129,7 @@ class Value:
     A call's operands are the arguments alone, and its `callee` is the function, as is that of an op.Function operand.
     """
 
-    def __init__(self, opcode: int, type: Type, operands: list[Value], span: int) -> None:
+    def __init__(self, opcode: i64, type: Type, operands: list[Value], span: int) -> None:
         self.opcode = opcode
         self.type = type
         self.operands = operands
@@ -144,7 +146,7 @@ class Value:
         # A pass sets this instead of finding the users, then `rewrite.resolve` updates them as it meets them.
         self.replacement: Value | None = None
         # Scratch for one pass at a time; it holds rubbish when the pass starts.
-        self.mark = 0
+        self.mark: i64 = 0
         # The SPIR-V writer's.
         self.id = 0
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from shadewright.base import numerics
 from shadewright.base.diagnostics import ShaderError
 from shadewright.base.source import NO_SPAN, Sources
@@ -17,6 +19,8 @@ from shadewright.ir.types import BOOL, I32, U32, VOID, Types
 from shadewright.spirv import forms
 
 _LITERAL_KEY: Final = VOID.index
+# Most literals are components, members and locations.
+_SMALL_LITERALS: Final = 8
 
 
 @final
@@ -51,6 +55,7 @@ class Program:
         # The functions that the running pass has made for its own use, by whatever tells them apart.
         self.helpers: dict[object, Function] = {}
         self._scalars: dict[int, Value] = {}
+        self._literals = vec[Value | None]([None] * _SMALL_LITERALS)
         self._others: dict[object, Value] = {}
 
     def refusal(self, span: int, code: str, message: str, help: str | None = None) -> ShaderError:
@@ -85,7 +90,12 @@ class Program:
         return value
 
     def literal(self, word: int) -> Value:
-        return self.scalar(VOID, word)
+        if word >= _SMALL_LITERALS:
+            return self.scalar(VOID, word)
+        value = self._literals[word]
+        if value is None:
+            value = self._literals[word] = self.scalar(VOID, word)
+        return value
 
     def u32(self, number: int) -> Value:
         return self.scalar(U32, number)

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from mypy_extensions import i64
+
 from shadewright.grammar import op
+from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
 from shadewright.ir.nodes import NO_VALUES, EntryPoint, Function, Region, Value
 from shadewright.ir.program import Program
+
+_WITHOUT_LAYOUT: Final = (
+    StorageClass.Function, StorageClass.Private, StorageClass.Input, StorageClass.Output, StorageClass.UniformConstant,
+)  # fmt: skip
 
 
 def instructions(region: Region) -> list[Value]:
@@ -16,10 +25,15 @@ def instructions(region: Region) -> list[Value]:
 
 
 def _collect(region: Region, found: list[Value]) -> None:
-    for value in region.code:
-        found.append(value)
-        for inner in value.regions:
-            _collect(inner, found)
+    code, start, end = region.code, 0, 0
+    for value in code:
+        end += 1
+        if value.regions:
+            found += code[start:end]
+            start = end
+            for inner in value.regions:
+                _collect(inner, found)
+    found += code[start:] if start else code
 
 
 def is_empty(region: Region) -> bool:
@@ -35,10 +49,11 @@ def current(value: Value) -> Value:
 
 def resolve(value: Value) -> None:
     """Updates its operands. Definitions come before uses, so one walk in order can replace and resolve."""
-    operands = value.operands
-    for index in range(len(operands)):
-        if operands[index].replacement is not None:
-            operands[index] = current(operands[index])
+    index: i64 = 0
+    for operand in value.operands:
+        if operand.replacement is not None:
+            value.operands[index] = current(operand)
+        index += 1
 
 
 def resolve_all(region: Region) -> None:
@@ -72,13 +87,19 @@ def copy_region(region: Region, copies: dict[Value, Value]) -> Region:
 def callees(function: Function) -> list[Function]:
     """Once each, those that it names as operands included."""
     found: dict[Function, None] = {}
-    for value in instructions(function.body):
+    _add_callees(function.body, found)
+    return list(found)
+
+
+def _add_callees(region: Region, found: dict[Function, None]) -> None:
+    for value in region.code:
         if value.callee is not None:
             found[value.callee] = None
         for operand in value.operands:
             if operand.callee is not None and value.opcode != op.ExtInst:
                 found[operand.callee] = None
-    return list(found)
+        for inner in value.regions:
+            _add_callees(inner, found)
 
 
 def reachable_functions(roots: list[Function]) -> list[Function]:
@@ -114,6 +135,15 @@ def keep_entry_point(program: Program, entry: EntryPoint) -> None:
     program.functions = reachable_functions([entry.function])
     kept = {*entry.interface, *used_variables(program.functions)}
     program.variables = [variable for variable in program.variables if variable in kept]
+
+
+def takes_pointer(value: Value) -> bool:
+    """To memory that may have a layout."""
+    for operand in value.operands:
+        storage = operand.type.storage
+        if storage >= 0 and storage not in _WITHOUT_LAYOUT:
+            return True
+    return False
 
 
 def root_of(pointer: Value) -> Value:

@@ -17,11 +17,12 @@ from typing import Final, final
 from shadewright.grammar import op
 from shadewright.grammar.enums import AddressingModel, Capability, Decoration
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Function, Region, Type, Value
+from shadewright.ir.nodes import Function, Type, Value
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import resolve
+from shadewright.ir.rewrite import takes_pointer
 from shadewright.ir.types import VOID
 from shadewright.passes.counting import copy_in_loop
+from shadewright.passes.expand import Rewriter
 from shadewright.passes.layout_shapes import Shape, Shapes
 from shadewright.spirv import forms
 
@@ -47,10 +48,7 @@ def fit_layouts(program: Program, shapes: dict[int, Shapes], only: list[Value] |
             known.span = variable.span
             fitter.retype(variable, known.of(variable.type.element, False), None)
     if fitter.places or fitter.is_loose:
-        functions, program.functions = program.functions, []
-        for function in functions:
-            fitter.rewrite(Builder(program, function), function.body)
-            program.functions.append(function)
+        fitter.run(program)
 
 
 @final
@@ -64,7 +62,7 @@ class _Place:
 
 
 @final
-class _Fitter:
+class _Fitter(Rewriter):
     def __init__(self, program: Program, shapes: dict[int, Shapes]) -> None:
         self.program = program
         self.shapes = shapes
@@ -78,18 +76,14 @@ class _Fitter:
             pointer.type = self.program.types.pointer(pointer.type.storage, shape.stored)
             self.places[pointer] = _Place(pointer, shape, column)
 
-    def rewrite(self, builder: Builder, region: Region) -> None:
-        code, region.code = region.code, []
-        for value in code:
-            resolve(value)
-            for inner in value.regions:
-                self.rewrite(builder, inner)
-            builder.code, builder.span = region.code, value.span
-            for index, operand in enumerate(value.operands):
-                if operand.type.storage >= 0:
-                    self._use(builder, value, index)
-            if value.replacement is None:
-                region.code.append(value)
+    def concerns(self, value: Value) -> bool:
+        return takes_pointer(value)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
+        for index, operand in enumerate(value.operands):
+            if operand.type.storage >= 0:
+                self._use(builder, value, index)
+        return value.replacement
 
     def _use(self, builder: Builder, value: Value, index: int) -> None:
         pointer, opcode = value.operands[index], value.opcode

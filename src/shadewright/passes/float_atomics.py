@@ -16,6 +16,7 @@ from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Function, Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import instructions, reachable_functions
 from shadewright.ir.types import BOOL, VOID
@@ -33,7 +34,7 @@ _ARITHMETIC: Final = {
 }
 _MOVES: Final = (op.AtomicLoad, op.AtomicStore, op.AtomicExchange)
 # A program without these has nothing to replace.
-MAYBE_FLOAT_ATOMICS: Final[frozenset[int]] = frozenset([*_ARITHMETIC, *_MOVES])
+MAYBE_FLOAT_ATOMICS: Final[OpcodeSet] = OpcodeSet([*_ARITHMETIC, *_MOVES])
 
 
 def strong_attempt(builder: Builder, operands: list[Value]) -> tuple[Value, Value]:

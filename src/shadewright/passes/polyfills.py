@@ -403,14 +403,3 @@ POLYFILLS: dict[int, Expansion] = {
 
 # For the initializer of a constant, which cannot call a function.
 INLINE_REMAINDERS: dict[int, Expansion] = {op.SRem: inline(_remainder), op.SMod: inline(_modulo)}
-
-
-def _if_scalar(builder: Builder, value: Value) -> Value | None:
-    return POLYFILLS[value.opcode](builder, value) if value.operands[0].type.count == 1 else None
-
-
-# For targets whose geometric functions take only vectors.
-SCALAR_FORMS: dict[int, Expansion] = {
-    _G + each: _if_scalar
-    for each in (GLSL.Length, GLSL.Distance, GLSL.Normalize, GLSL.FaceForward, GLSL.Reflect, GLSL.Refract)
-}

@@ -1,7 +1,8 @@
 """Expansions that keep an operation and change its shape. Run them as those of `polyfills`."""
-# interpreted
 
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.grammar import op
 from shadewright.grammar.enums import Dim
@@ -10,10 +11,11 @@ from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Member, Value
 from shadewright.passes.expand import Expansion
+from shadewright.passes.polyfills import POLYFILLS
 from shadewright.passes.terms import Term
 from shadewright.spirv import forms
 
-_UNPROJECTED = {
+_UNPROJECTED: Final = {
     op.ImageSampleProjImplicitLod: op.ImageSampleImplicitLod,
     op.ImageSampleProjExplicitLod: op.ImageSampleExplicitLod,
     op.ImageSampleProjDrefImplicitLod: op.ImageSampleDrefImplicitLod,
@@ -47,6 +49,17 @@ def select_composites(builder: Builder, select: Value) -> Value | None:
     return builder.load(chosen)
 
 
+def _if_scalar(builder: Builder, value: Value) -> Value | None:
+    return POLYFILLS[value.opcode](builder, value) if value.operands[0].type.count == 1 else None
+
+
+# For targets whose geometric functions take only vectors.
+SCALAR_FORMS: Final[dict[int, Expansion]] = {
+    ops.GLSL + each: _if_scalar
+    for each in (GLSL.Length, GLSL.Distance, GLSL.Normalize, GLSL.FaceForward, GLSL.Reflect, GLSL.Refract)
+}
+
+
 def _unproject(builder: Builder, sample: Value) -> Value | None:
     dim, coordinate = sample.operands[0].type.element.dim, Term(builder, sample.operands[1])
     count = 1 if dim == Dim.Dim1D else 3 if dim == Dim.Dim3D else 2
@@ -59,7 +72,7 @@ def _unproject(builder: Builder, sample: Value) -> Value | None:
     return None
 
 
-WITHOUT_PROJECTION: dict[int, Expansion] = dict.fromkeys(_UNPROJECTED, _unproject)
+WITHOUT_PROJECTION: Final[dict[int, Expansion]] = dict.fromkeys(_UNPROJECTED, _unproject)
 
 
 def _as_struct(builder: Builder, value: Value) -> Value | None:
@@ -74,4 +87,4 @@ def _as_struct(builder: Builder, value: Value) -> Value | None:
 
 
 # For a target that has Modf and Frexp only in the form that gives a struct.
-TO_STRUCT_FORMS: dict[int, Expansion] = {ops.GLSL + each: _as_struct for each in (GLSL.Modf, GLSL.Frexp)}
+TO_STRUCT_FORMS: Final[dict[int, Expansion]] = {ops.GLSL + each: _as_struct for each in (GLSL.Modf, GLSL.Frexp)}

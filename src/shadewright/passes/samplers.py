@@ -12,9 +12,11 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, Dim, StorageClass
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import NO_VALUES, READ, WRITE, Function, Region, Type, Value
+from shadewright.ir.nodes import NO_VALUES, READ, WRITE, Function, Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import copy_region, copy_value, instructions, reachable_functions, resolve
+from shadewright.ir.rewrite import copy_region, copy_value, instructions, reachable_functions
+from shadewright.passes.expand import Rewriter
 from shadewright.spirv import forms
 
 # What is done with a handle, beside READ and WRITE.
@@ -28,7 +30,9 @@ _COMPARING: Final = (
     op.ImageSampleProjDrefExplicitLod, op.ImageDrefGather, op.ImageSparseSampleDrefImplicitLod,
     op.ImageSparseSampleDrefExplicitLod, op.ImageSparseDrefGather,
 )  # fmt: skip
-_ACCESSES: Final = {op.ImageRead: READ, op.ImageSparseRead: READ, op.ImageWrite: WRITE, op.ImageTexelPointer: 3}
+_ACCESSES: Final = OpcodeTable(
+    {op.ImageRead: READ, op.ImageSparseRead: READ, op.ImageWrite: WRITE, op.ImageTexelPointer: READ | WRITE}
+)
 
 
 def handle_in(type: Type) -> Type:
@@ -54,24 +58,32 @@ def split_combined_samplers(program: Program) -> dict[Value, Value]:
 
     A sampler has its texture's decorations, so the caller gives it a binding of its own, if it needs one.
     """
+    made: dict[Value, Value] = {}
+    if not _has_handles(program):
+        return made
     splitter = _Splitter(program)
     for variable in program.variables:
         splitter.separate(variable)
-    for function in program.functions if splitter.combined or _has_handles(program) else []:
+    for function in program.functions:
         splitter.split(function)
     variables, program.variables = program.variables, []
-    made = {each: splitter.samplers[each] for each in variables if each in splitter.samplers}
     for variable in variables:
-        program.variables += [variable, made[variable]] if variable in made else [variable]
+        program.variables.append(variable)
+        if variable in splitter.samplers:
+            made[variable] = splitter.samplers[variable]
+            program.variables.append(made[variable])
     return made
 
 
 def _has_handles(program: Program) -> bool:
-    return any(each.type.storage == StorageClass.UniformConstant for each in program.variables)
+    return any(
+        each.type.storage == StorageClass.UniformConstant or handle_in(each.type).form == forms.SAMPLED_IMAGE
+        for each in program.variables
+    )
 
 
 @final
-class _Splitter:
+class _Splitter(Rewriter):
     """A combined value keeps its place as the texture. The sampler is derived in the same way, where it is needed."""
 
     def __init__(self, program: Program) -> None:
@@ -92,35 +104,33 @@ class _Splitter:
             raise _untraceable(self.program, function.span)
         for parameter in function.body.parameters:
             self.separate(parameter)
-        self._region(Builder(self.program, function), function.body)
+        self.walk(Builder(self.program, function), function.body)
         # These go last, so that a call can find each by its texture.
         added = [self.samplers[each] for each in function.body.parameters if each in self.samplers]
         function.body.parameters = function.body.parameters + added
 
-    def _region(self, builder: Builder, region: Region) -> None:
-        code, region.code = region.code, []
-        for value in code:
-            resolve(value)
-            for inner in value.regions:
-                self._region(builder, inner)
-            builder.code, builder.span, builder.scope = region.code, value.span, value.scope
-            if value.opcode == op.Image:
-                value.replacement = value.operands[0]
-                continue
-            if value.opcode == op.SampledImage:
-                self.samplers[value] = value.operands[1]
-                value.opcode, value.operands = op.CopyObject, value.operands[:1]
-                value.type = value.operands[0].type
-                self.combined.add(value)
-            elif value.callee is not None:
-                pairs = list(zip(value.callee.body.parameters, value.operands, strict=False))
-                added = [self._sampler(builder, given) for parameter, given in pairs if parameter in self.samplers]
-                value.operands = value.operands + added
-            elif value.opcode in _DERIVING:
-                self.separate(value)
-            elif _samples(value.opcode) and value.operands[0] in self.combined:
-                value.operands[0] = self._recombined(builder, value.operands[0])
-            region.code.append(value)
+    def concerns(self, value: Value) -> bool:
+        if value.opcode in _DERIVING:
+            return handle_in(value.type).form == forms.SAMPLED_IMAGE
+        return value.opcode in (op.Image, op.SampledImage, op.FunctionCall) or _samples(value.opcode)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
+        if value.opcode == op.Image:
+            return value.operands[0]
+        if value.opcode == op.SampledImage:
+            self.samplers[value] = value.operands[1]
+            value.opcode, value.operands = op.CopyObject, value.operands[:1]
+            value.type = value.operands[0].type
+            self.combined.add(value)
+        elif value.callee is not None:
+            pairs = list(zip(value.callee.body.parameters, value.operands, strict=False))
+            added = [self._sampler(builder, given) for parameter, given in pairs if parameter in self.samplers]
+            value.operands = value.operands + added
+        elif value.opcode in _DERIVING:
+            self.separate(value)
+        elif value.operands[0] in self.combined:
+            value.operands[0] = self._recombined(builder, value.operands[0])
+        return None
 
     def _recombined(self, builder: Builder, texture: Value) -> Value:
         operands = [texture, self._sampler(builder, texture)]
@@ -184,12 +194,13 @@ def infer_handle_types(program: Program) -> None:
 
 
 def _note_uses(program: Program, value: Value, uses: dict[Value, int]) -> None:
+    access = _ACCESSES.get(value.opcode)
     if value.callee is not None:
         for parameter, argument in zip(value.callee.body.parameters, value.operands, strict=True):
             if parameter in uses:
                 _note(argument, uses[parameter], uses)
-    elif value.opcode in _ACCESSES:
-        _note(value.operands[0], _ACCESSES[value.opcode], uses)
+    elif access is not None:
+        _note(value.operands[0], access, uses)
     elif _samples(value.opcode) and value.opcode != op.ImageQueryLod:
         for handle in value.operands[0].operands:
             _note(handle, _COMPARES if value.opcode in _COMPARING else _FILTERS, uses)
@@ -240,7 +251,8 @@ class _Follower:
                     value.type = self.program.types.sampled_image(value.operands[0].type)
                 elif value.opcode in _DERIVING and handle_in(value.type).form & _HANDLES:
                     value.type = _with_handle(self.program, value.type, handle_in(value.operands[0].type))
-        self.program.functions = reachable_functions(roots)
+        if len(self.program.functions) > 1:
+            self.program.functions = reachable_functions(roots)
 
     def _version(self, callee: Function, arguments: list[Value]) -> Function:
         key = callee, tuple([each.type for each in arguments])

@@ -14,6 +14,7 @@ from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import instructions
 from shadewright.passes.expand import Expansion
@@ -42,6 +43,7 @@ _ROWS: Final[list[tuple[int, int, bool, list[int]]]] = [
     (_UNSIGNED, 1, False, [ops.GLSL + GLSL.FindUMsb]),
 ]
 _RULES: Final = {opcode: (sign, count, result) for sign, count, result, opcodes in _ROWS for opcode in opcodes}
+_RULE_TABLE: Final = OpcodeTable(_RULES)
 
 
 def with_sign(program: Program, type: Type, signed: bool) -> Type:
@@ -71,7 +73,9 @@ def computed_as(
 
 
 def _match(builder: Builder, value: Value) -> Value | None:
-    sign, count, result = _RULES[value.opcode]
+    rule = _RULE_TABLE.get(value.opcode)
+    assert rule is not None
+    sign, count, result = rule
     model = value.type if value.type.width else value.operands[0].type
     return computed_as(builder, value, model.signed if sign == _ALIKE else sign == _SIGNED, count, result)
 

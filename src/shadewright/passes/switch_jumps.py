@@ -22,7 +22,8 @@ def route_breaks_and_continues(builder: Builder, switch: Value) -> Value | None:
 def _route(builder: Builder, switch: Value, jumps: list[int]) -> Value | None:
     flags: list[tuple[int, Value]] = []
     for jump in jumps:
-        ending = [region for case in switch.regions for region in _ending_in(case, jump)]
+        ending: list[Region] = []
+        _add_ending_in(switch, jump, ending)
         if not ending:
             continue
         flag = builder.variable(BOOL, "breaks" if jump == ops.BREAK else "continues")
@@ -42,13 +43,14 @@ def _route(builder: Builder, switch: Value, jumps: list[int]) -> Value | None:
     return builder.program.boolean(False)
 
 
-def _ending_in(region: Region, jump: int) -> list[Region]:
+def _add_ending_in(construct: Value, jump: int, found: list[Region]) -> None:
     """Inner switches are already done, and an inner loop's jumps are its own."""
-    found = [region] if region.code[-1].opcode == jump else []
-    for value in region.code:
-        for inner in value.regions if value.opcode == ops.IF else []:
-            found += _ending_in(inner, jump)
-    return found
+    for region in construct.regions:
+        if region.code[-1].opcode == jump:
+            found.append(region)
+        for value in region.code:
+            if value.opcode == ops.IF:
+                _add_ending_in(value, jump, found)
 
 
 def merge_falling_cases(builder: Builder, switch: Value) -> Value | None:

@@ -12,8 +12,9 @@ from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.types import BOOL, F16, F32, F64, U32
-from shadewright.passes.expand import Expansion
+from shadewright.passes.expand import Expander, Expansion
 from shadewright.passes.signedness import MATCH_SIGNEDNESS, as_signed, with_sign
 from shadewright.passes.switch_jumps import route_breaks
 from shadewright.spirv import forms
@@ -136,11 +137,6 @@ def _select_components(builder: Builder, select: Value) -> Value | None:
     return per_component(builder, select) if is_mix and not select.type.form & forms.FLOATS else None
 
 
-def _any_derivative(_builder: Builder, value: Value) -> Value | None:
-    value.opcode = _COARSE[value.opcode]
-    return None
-
-
 _ALWAYS: Final[dict[int, Expansion]] = {
     **MATCH_SIGNEDNESS,
     op.SRem: _remainder,
@@ -155,18 +151,20 @@ _ALWAYS: Final[dict[int, Expansion]] = {
 EARLY_EXPANSIONS: Final[dict[int, Expansion]] = dict.fromkeys([_G + GLSL.Modf, _G + GLSL.Frexp], _through_struct)
 
 
-def arithmetic_expansions(dialect: Dialect, opcodes: set[int]) -> dict[int, Expansion]:
-    """For those opcodes."""
-    expansions: dict[int, Expansion] = {}
-    for opcode in opcodes:
-        if opcode in POLYFILLED:
-            is_native = bool(POLYFILLED[opcode]) and dialect.has(POLYFILLED[opcode])
-            expansions[opcode] = _polyfill_unless_32_bits if is_native else _polyfill
-        elif opcode in _ALWAYS:
-            expansions[opcode] = _ALWAYS[opcode]
-        elif opcode in _COARSE and not dialect.has("fine_derivatives"):
-            expansions[opcode] = _any_derivative
-    return expansions
+# Those that `expand_arithmetic` takes.
+ARITHMETIC: Final[OpcodeSet] = OpcodeSet([*POLYFILLED, *_ALWAYS, *_COARSE])
+_IN_ANY_DIALECT: Final = Expander({opcode: each for opcode, each in _ALWAYS.items() if opcode not in POLYFILLED})
+
+
+def expand_arithmetic(builder: Builder, value: Value, dialect: Dialect) -> Value | None:
+    if _IN_ANY_DIALECT.concerns(value):
+        return _IN_ANY_DIALECT.rewrite(builder, value)
+    if value.opcode in POLYFILLED:
+        is_native = bool(POLYFILLED[value.opcode]) and dialect.has(POLYFILLED[value.opcode])
+        return _polyfill_unless_32_bits(builder, value) if is_native else _polyfill(builder, value)
+    if not dialect.has("fine_derivatives"):
+        value.opcode = _COARSE[value.opcode]
+    return None
 
 
 # Polyfills choose between vectors too, so this comes after them.
@@ -218,10 +216,12 @@ def _quantize_known(builder: Builder, value: Value) -> Value | None:
     return parts[0] if value.type is F32 else builder.emit(op.CompositeConstruct, value.type, parts)
 
 
-CONSTANT_EXPANSIONS: Final[dict[int, Expansion]] = {
-    **MATCH_SIGNEDNESS,
-    op.SRem: _remainder,
-    op.CompositeExtract: _extract_known,
-    op.CompositeInsert: _insert_known,
-    op.QuantizeToF16: _quantize_known,
-}
+IN_CONSTANTS: Final[Expander] = Expander(
+    {
+        **MATCH_SIGNEDNESS,
+        op.SRem: _remainder,
+        op.CompositeExtract: _extract_known,
+        op.CompositeInsert: _insert_known,
+        op.QuantizeToF16: _quantize_known,
+    }
+)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadewright.back.glsl.arithmetic import CONSTANT_EXPANSIONS
+from shadewright.back.glsl.arithmetic import IN_CONSTANTS
 from shadewright.back.glsl.stage import specialization_id, workgroup_size
 from shadewright.back.glsl.syntax import ZERO_FUNCTION, Glsl
 from shadewright.back.text.expressions import Expression
@@ -35,7 +35,7 @@ class Constants:
         """Empty if it needs no declaration. Its operands come first."""
         glsl, span, id = self._glsl, constant.span, specialization_id(constant)
         if constant.opcode == op.SpecConstantOp:
-            expression = spell_operation(self._printer, constant, [CONSTANT_EXPANSIONS])
+            expression = spell_operation(self._printer, constant, [IN_CONSTANTS])
         else:
             expression = glsl.constant(constant, span)
         if id < 0 and not expression.text.isidentifier() and not self._is_constant(constant, expression.text):

@@ -12,13 +12,14 @@ from shadewright.back.text.printer import Printer
 from shadewright.grammar import op
 from shadewright.grammar.enums import Dim, ExecutionModel
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.program import is_constant
 from shadewright.ir.types import F32, I32
 from shadewright.passes.samplers import source_of
 from shadewright.spirv import forms
 
 # The spelling of these writes the coordinate twice.
-REPEATING: Final = frozenset([op.ImageSampleProjDrefImplicitLod, op.ImageSampleProjDrefExplicitLod])
+REPEATING: Final[OpcodeSet] = OpcodeSet([op.ImageSampleProjDrefImplicitLod, op.ImageSampleProjDrefExplicitLod])
 _ZERO: Final = Expression("0")
 
 

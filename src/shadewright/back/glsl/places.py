@@ -17,13 +17,14 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import NO_VALUES, Function, Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.rewrite import current, instructions, root_of
 from shadewright.ir.types import I32
-from shadewright.passes.expand import Expansion
 from shadewright.passes.signedness import with_sign
 from shadewright.spirv import forms
 
 _CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain)
+ACCESSES: Final[OpcodeSet] = OpcodeSet([*_CHAINS, op.Load, op.Store])
 _VARYING: Final = (StorageClass.Input, StorageClass.Output)
 _MOST_PARTS: Final = 4096
 
@@ -48,13 +49,11 @@ class Places:
             else:
                 self._add(variable, is_arrayed(glsl.entry.model, variable), variable in interface)
 
-    def expansions(self) -> dict[int, Expansion]:
-        return {
-            op.AccessChain: self._chain,
-            op.InBoundsAccessChain: self._chain,
-            op.Load: self._load,
-            op.Store: self._store,
-        }
+    def expand(self, builder: Builder, access: Value) -> Value | None:
+        """An `Expansion` for the opcodes in `ACCESSES`."""
+        if access.opcode == op.Load:
+            return self._load(builder, access)
+        return self._store(builder, access) if access.opcode == op.Store else self._chain(builder, access)
 
     def _add(self, variable: Value, arrayed: bool, is_listed: bool) -> None:
         glsl, type = self.glsl, variable.type.element
@@ -77,7 +76,8 @@ class Places:
             if built_in.value in BUILT_INS:
                 variable.type = self._native(variable.type, BUILT_INS[built_in.value][1])
         else:
-            glsl.entry.interface += [variable] if is_listed else []
+            if is_listed:
+                glsl.entry.interface.append(variable)
             if content.innermost().decoration(Decoration.Block) is not None:
                 glsl.blocks.add(variable)
 

@@ -3,32 +3,29 @@
 A reference is a value that leads to a block. An access chain is only a place, so one that is used as a value, and any
 pointer arithmetic, becomes arithmetic on the address.
 """
-# interpreted
 
 from __future__ import annotations
+
+from typing import Final, final
 
 from shadewright.back.glsl.call_tables import ATOMICS
 from shadewright.back.glsl.syntax import Glsl
 from shadewright.grammar import op
 from shadewright.grammar.enums import MemoryAccess, StorageClass
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Region, Type, Value
-from shadewright.ir.rewrite import instructions, resolve, root_of
+from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
+from shadewright.ir.rewrite import instructions, root_of, takes_pointer
 from shadewright.ir.types import BOOL, I64, U64
+from shadewright.passes.expand import Rewriter
 from shadewright.passes.signedness import as_signed
 from shadewright.spirv import forms
 
-_CHAINS = (op.AccessChain, op.InBoundsAccessChain)
-_ATOMICS = {*ATOMICS, op.AtomicISub, op.AtomicIIncrement, op.AtomicIDecrement}
-_TAKE_PLACES = {
-    *_CHAINS,
-    op.Load,
-    op.Store,
-    op.ArrayLength,
-    op.CooperativeMatrixLoadKHR,
-    op.CooperativeMatrixStoreKHR,
-    *_ATOMICS,
-}
+_CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain)
+_TAKE_PLACES: Final = OpcodeSet([
+    *_CHAINS, op.Load, op.Store, op.ArrayLength, op.CooperativeMatrixLoadKHR, op.CooperativeMatrixStoreKHR,
+    *ATOMICS, op.AtomicISub, op.AtomicIIncrement, op.AtomicIDecrement,
+])  # fmt: skip
 
 
 def _is_physical(value: Value) -> bool:
@@ -36,31 +33,30 @@ def _is_physical(value: Value) -> bool:
 
 
 def compute_addresses(glsl: Glsl) -> None:
-    for function in glsl.program.functions:
-        _rewrite(glsl, Builder(glsl.program, function), function.body)
+    _Addresser(glsl).run(glsl.program)
 
 
-def _rewrite(glsl: Glsl, builder: Builder, region: Region) -> None:
-    code, region.code = region.code, []
-    for value in code:
-        resolve(value)
-        for inner in value.regions:
-            _rewrite(glsl, builder, inner)
-        builder.code, builder.span = region.code, value.span
+@final
+class _Addresser(Rewriter):
+    def __init__(self, glsl: Glsl) -> None:
+        self.glsl = glsl
+
+    def concerns(self, value: Value) -> bool:
+        return takes_pointer(value)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
+        glsl = self.glsl
         if value.opcode in (op.PtrAccessChain, op.InBoundsPtrAccessChain) and _is_physical(value):
             base, steps = value.operands[0], value.operands[1]
             address = _moved(builder, _address(glsl, builder, base), steps, base.type.stride)
-            value.replacement = builder.access(builder.emit(op.ConvertUToPtr, base.type, [address]), value.operands[2:])
-        elif value.opcode in (op.PtrEqual, op.PtrNotEqual) and _is_physical(value.operands[0]):
+            return builder.access(builder.emit(op.ConvertUToPtr, base.type, [address]), value.operands[2:])
+        if value.opcode in (op.PtrEqual, op.PtrNotEqual) and _is_physical(value.operands[0]):
             sides = [_address(glsl, builder, each) for each in value.operands]
-            value.replacement = builder.emit(op.IEqual if value.opcode == op.PtrEqual else op.INotEqual, BOOL, sides)
-        else:
-            for index, operand in enumerate(value.operands):
-                if operand.opcode in _CHAINS and _is_physical(operand) and (index or value.opcode not in _TAKE_PLACES):
-                    value.operands[index] = builder.emit(
-                        op.ConvertUToPtr, operand.type, [_address(glsl, builder, operand)]
-                    )
-            region.code.append(value)
+            return builder.emit(op.IEqual if value.opcode == op.PtrEqual else op.INotEqual, BOOL, sides)
+        for index, operand in enumerate(value.operands):
+            if operand.opcode in _CHAINS and _is_physical(operand) and (index or not _TAKE_PLACES.has(value.opcode)):
+                value.operands[index] = builder.emit(op.ConvertUToPtr, operand.type, [_address(glsl, builder, operand)])
+        return None
 
 
 def _address(glsl: Glsl, builder: Builder, pointer: Value) -> Value:
@@ -98,7 +94,7 @@ def alignments(glsl: Glsl) -> dict[Type, int]:
     widest: dict[Type, int] = {}
     for function in glsl.program.functions:
         for value in instructions(function.body):
-            if value.opcode in _TAKE_PLACES and value.opcode not in _CHAINS and _is_physical(value.operands[0]):
+            if _TAKE_PLACES.has(value.opcode) and value.opcode not in _CHAINS and _is_physical(value.operands[0]):
                 masked = (
                     value.operands[1 if value.opcode == op.Load else 2 :] if value.opcode in (op.Load, op.Store) else []
                 )

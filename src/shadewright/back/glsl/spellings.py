@@ -69,21 +69,21 @@ def _store(printer: Printer, value: Value) -> Expression:
 
 
 def _access(printer: Printer, value: Value) -> Expression:
-    glsl, base, indexes = glsl_of(printer), value.operands[0], value.operands[1:]
+    glsl, base, operands = glsl_of(printer), value.operands[0], value.operands
     owner, type = place(printer, base), base.type.element
-    if base.is_global and indexes and type.form & forms.ARRAY:
-        home, index = glsl.homes.get(base), indexes[0]
+    if base.is_global and len(operands) > 1 and type.form & forms.ARRAY:
+        home, index = glsl.homes.get(base), operands[1]
         if home is not None:
             owner = member(printer.part(Expression(home), type, index), owner.text)
-            return printer.path(owner, type.element, indexes[1:])
+            return printer.path(owner, type.element, operands, 2)
         if not index.is_global and (base in glsl.blocks or base.type.storage == StorageClass.UniformConstant):
             if base.type.storage not in (StorageClass.Input, StorageClass.Output):
                 is_writable = base.type.storage == StorageClass.StorageBuffer or type.innermost().sampled == 2
                 glsl.need("dynamic_storage" if is_writable else "dynamic_descriptors", value.span)
         if not index.is_global and base in glsl.divergent:
             glsl.need("nonuniform", value.span)
-            return printer.path(subscript(owner, f"nonuniformEXT({printer.of(index).text})"), type.element, indexes[1:])
-    return printer.path(owner, type, indexes)
+            return printer.path(subscript(owner, f"nonuniformEXT({printer.of(index).text})"), type.element, operands, 2)
+    return printer.path(owner, type, operands, 1)
 
 
 def _array_length(printer: Printer, value: Value) -> Expression:

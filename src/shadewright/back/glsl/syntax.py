@@ -8,7 +8,7 @@ from typing import Final, cast, final
 from shadewright.back.glsl.dialect import Dialect, describe
 from shadewright.back.glsl.name_tables import LARGEST, RESERVED, RESERVED_PREFIXES, RESERVED_SUFFIXES, SHAPE_NAMES
 from shadewright.back.text.expressions import Expression, call, float_text, member, number
-from shadewright.back.text.names import Namer
+from shadewright.back.text.names import Namer, Reserved
 from shadewright.back.text.printer import INDENT, Printer, Spelling, Syntax
 from shadewright.base import numerics
 from shadewright.base.diagnostics import ShaderError
@@ -17,6 +17,7 @@ from shadewright.grammar.enums import Decoration, Dim, ExecutionModel, LoopContr
 from shadewright.grammar.load import BUILT_IN
 from shadewright.ir import nodes, ops
 from shadewright.ir.nodes import EntryPoint, Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.ir.types import F32, U32
 from shadewright.spirv import forms
@@ -24,6 +25,7 @@ from shadewright.spirv import forms
 HANDLES: Final = forms.IMAGE | forms.SAMPLER | forms.SAMPLED_IMAGE | forms.ACCELERATION_STRUCTURE
 # Starts the name of each function that makes a zero array. No name from the source starts with an underscore.
 ZERO_FUNCTION: Final = "_zero"
+_RESERVED: Final = Reserved(RESERVED, RESERVED_PREFIXES, RESERVED_SUFFIXES)
 _LONGEST_LISTED: Final = 16
 # A longer one becomes a function, or the text would double with each struct that holds two of the last.
 _LONGEST_ZERO: Final = 10_000
@@ -33,8 +35,8 @@ _INTEGER_SUFFIXES: Final = {16: "s", 32: "", 64: "l"}
 
 @final
 class Glsl(Syntax):
-    def __init__(self, program: Program, entry: EntryPoint, dialect: Dialect, spellings: dict[int, Spelling]) -> None:
-        super().__init__(dialect.name, program, Namer(RESERVED, RESERVED_PREFIXES, RESERVED_SUFFIXES), spellings)
+    def __init__(self, program: Program, entry: EntryPoint, dialect: Dialect, spellings: OpcodeTable[Spelling]) -> None:
+        super().__init__(dialect.name, program, Namer(_RESERVED), spellings)
         self.entry = entry
         self.dialect = dialect
         self.features: set[str] = set()

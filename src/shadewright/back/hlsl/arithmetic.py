@@ -12,8 +12,8 @@ from shadewright.ir.nodes import Type, Value
 from shadewright.ir.types import F16, F32, F64, U16, U32, U64
 from shadewright.passes import polyfills_subgroups as subgroups
 from shadewright.passes.expand import Expansion
-from shadewright.passes.polyfills import POLYFILLS, SCALAR_FORMS, helper, inline, polyfills
-from shadewright.passes.polyfills_shapes import WITHOUT_PROJECTION
+from shadewright.passes.polyfills import POLYFILLS, helper, inline, polyfills
+from shadewright.passes.polyfills_shapes import SCALAR_FORMS, WITHOUT_PROJECTION
 from shadewright.passes.terms import Term, call_helper
 from shadewright.spirv import forms
 
@@ -114,9 +114,8 @@ def _old_all_equal(builder: Builder, value: Value) -> Value | None:
     return subgroups.ALL_EQUAL[value.opcode](builder, value)
 
 
-def _double_dot(builder: Builder, value: Value) -> Value | None:
-    if value.type is not F64:
-        return None
+def summed_products(builder: Builder, value: Value) -> Value:
+    """`dot` would round doubles to floats."""
     left, right = [Term(builder, each) for each in value.operands]
     return (left * right).folded(lambda a, b: a + b).value
 
@@ -145,7 +144,6 @@ EXPANSIONS: dict[int, Expansion] = {
     **{each: _of_words(each, False) for each in (op.BitCount, op.BitReverse, _G + GLSL.FindILsb, _G + GLSL.FindUMsb)},
     _G + GLSL.FindSMsb: _of_words(_G + GLSL.FindSMsb, True),
     _G + GLSL.FSign: _sign,
-    op.Dot: _double_dot,
     op.VectorInsertDynamic: helper("with_component", _with_component),
     op.FwidthCoarse: _width(op.DPdxCoarse, op.DPdyCoarse),
     op.FwidthFine: _width(op.DPdxFine, op.DPdyFine),

@@ -15,10 +15,11 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, Scope, StorageClass
 from shadewright.grammar.extended import GLSL
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Function, Member, Region, Type, Value
-from shadewright.ir.rewrite import resolve
+from shadewright.ir.nodes import Function, Member, Type, Value
+from shadewright.ir.rewrite import takes_pointer
 from shadewright.ir.types import F16, F32, U16, U32, VOID
 from shadewright.passes.counting import copy_in_loop
+from shadewright.passes.expand import Rewriter
 from shadewright.spirv import forms
 
 # These opcodes have the right effects, and cannot otherwise reach the printer with such operands.
@@ -43,10 +44,7 @@ def lower_buffers(model: Model, packing: Packing) -> set[Value]:
             elif type.form == forms.STRUCT:
                 variable.type = program.types.pointer(storage, program.types.struct(type.name, type.members))
     if lowering.places:
-        functions, program.functions = program.functions, []
-        for function in functions:
-            lowering.rewrite(Builder(program, function), function.body)
-            program.functions.append(function)
+        lowering.run(program)
     return lowering.written
 
 
@@ -73,7 +71,7 @@ class _Place:
 
 
 @final
-class _Lowering:
+class _Lowering(Rewriter):
     def __init__(self, model: Model) -> None:
         self.model = model
         self.program = model.program
@@ -106,23 +104,17 @@ class _Lowering:
             self.types.array_like(type, self._with_block(type.element, block), 0) if type.form & forms.ARRAY else block
         )
 
-    def rewrite(self, builder: Builder, region: Region) -> None:
-        code, region.code = region.code, []
-        for value in code:
-            resolve(value)
-            for inner in value.regions:
-                self.rewrite(builder, inner)
-            builder.code, builder.span = region.code, value.span
-            operands = value.operands
-            place = self.places.get(operands[0]) if operands and operands[0].type.storage >= 0 else None
-            if place is None:
-                if value.opcode == BYTE_SIZE or any(
-                    each.type.storage >= 0 and each in self.places for each in operands
-                ):
-                    raise self.model.lacks(value.span, "pointers that can be chosen, stored or moved")
-                region.code.append(value)
-            else:
-                self._use(builder, value, place)
+    def concerns(self, value: Value) -> bool:
+        return takes_pointer(value)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
+        place = self.places.get(value.operands[0])
+        if place is not None:
+            self._use(builder, value, place)
+            return value
+        if value.opcode == BYTE_SIZE or any(each.type.storage >= 0 and each in self.places for each in value.operands):
+            raise self.model.lacks(value.span, "pointers that can be chosen, stored or moved")
+        return None
 
     def _use(self, builder: Builder, value: Value, place: _Place) -> None:
         opcode = value.opcode

@@ -14,8 +14,8 @@ from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import NO_VALUES, Function, Region, Value
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import instructions, reachable_functions, used_variables
-from shadewright.ir.types import BOOL, F32, I32, U32, VOID
-from shadewright.passes.expand import Expansion
+from shadewright.ir.types import BOOL, F32, F64, I32, U32, VOID
+from shadewright.passes.expand import Expander, Expansion
 from shadewright.passes.polyfills import INLINE_REMAINDERS
 from shadewright.passes.polyfills_shapes import select_composites
 from shadewright.passes.signedness import MATCH_SIGNEDNESS, WRAP_SIGNED, computed_as, mark_counter
@@ -167,6 +167,10 @@ def _reassembled(_builder: Builder, value: Value) -> Value | None:
     return whole if whole.type.form == forms.SIZED_ARRAY and whole.type.count == type.count else None
 
 
+def _dot(builder: Builder, value: Value) -> Value | None:
+    return arithmetic.summed_products(builder, value) if value.type is F64 else None
+
+
 def _moved_pointer(builder: Builder, value: Value) -> Value | None:
     raise builder.program.refusal(value.span, "target-lacks", "HLSL has no pointer arithmetic")
 
@@ -213,6 +217,8 @@ def _whole(_builder: Builder, value: Value) -> Value | None:
 def _store_by_cases(builder: Builder, store: Value) -> Value | None:
     """FXC cannot assign to a component or a matrix's line that is picked at run time."""
     pointer = store.operands[0]
+    if pointer.opcode not in _CHAINS:
+        return None
     indexes: list[Value] = []
     while pointer.opcode in _CHAINS:
         pointer, indexes = pointer.operands[0], pointer.operands[1:] + indexes
@@ -239,10 +245,11 @@ def _wave(builder: Builder, value: Value) -> Value | None:
 
 
 # Before inputs are gathered and buffers are lowered.
-EARLY: Final[dict[int, Expansion]] = {
+_EARLY: Final[dict[int, Expansion]] = {
     **arithmetic.EXPANSIONS,
     ops.SWITCH: _switch,
     ops.LOOP: mark_counter,
+    op.Dot: _dot,
     op.CompositeConstruct: _reassembled,
     op.ImageRead: _read_attachment,
     op.ExtInst: _drop_non_semantic,
@@ -254,7 +261,7 @@ _WAVES: Final = [
     op.GroupNonUniformBitwiseAnd, op.GroupNonUniformBitwiseOr, op.GroupNonUniformBitwiseXor,
 ]  # fmt: skip
 # After them. DXC assumes that signed arithmetic does not overflow.
-LATE: Final[dict[int, Expansion]] = {
+_LATE: Final[dict[int, Expansion]] = {
     **MATCH_SIGNEDNESS,
     **WRAP_SIGNED,
     **ATOMICS,
@@ -265,8 +272,13 @@ LATE: Final[dict[int, Expansion]] = {
     op.Bitcast: _bitcast,
     op.Load: _load,
 }
+EARLY: Final[Expander] = Expander(_EARLY)
+LATE: Final[Expander] = Expander(_LATE)
 # For specialization constants, where the compiler does the arithmetic.
-IN_CONSTANTS: Final[list[dict[int, Expansion]]] = [{**EARLY, **INLINE_REMAINDERS}, {**LATE, **MATCH_SIGNEDNESS}]
-LATE_FOR_FXC: Final[dict[int, Expansion]] = {**LATE, op.Store: _store_by_cases}
+IN_CONSTANTS: Final[list[Expander]] = [
+    Expander({**_EARLY, **INLINE_REMAINDERS}),
+    Expander({**_LATE, **MATCH_SIGNEDNESS}),
+]
+LATE_FOR_FXC: Final[Expander] = Expander({**_LATE, op.Store: _store_by_cases})
 # Not for fragment shaders, where a helper invocation's exchange might never succeed.
-LATE_FOR_GLSLANG: Final[dict[int, Expansion]] = {**LATE_FOR_FXC, **SIGNED_IN_LOOPS}
+LATE_FOR_GLSLANG: Final[Expander] = Expander({**_LATE, op.Store: _store_by_cases, **SIGNED_IN_LOOPS})

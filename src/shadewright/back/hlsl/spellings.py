@@ -16,6 +16,7 @@ from shadewright.grammar import op
 from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.types import F16, F32, U32
 from shadewright.spirv import forms
 
@@ -56,12 +57,12 @@ def _access(printer: Printer, value: Value) -> Expression:
     base = value.operands[0]
     if len(value.operands) > 1 and value.operands[1].opcode == NON_UNIFORM:
         resource = subscript(printer.of(base), f"NonUniformResourceIndex({printer.of(value.operands[1]).text})")
-        return printer.path(resource, base.type.element.element, value.operands[2:])
+        return printer.path(resource, base.type.element.element, value.operands, 2)
     fields = hlsl(printer).fields.get(base) if base.is_global else None
     if fields is None:
-        return printer.path(printer.of(base), base.type.element, value.operands[1:])
+        return printer.path(printer.of(base), base.type.element, value.operands, 1)
     index = value.operands[1].bits
-    return printer.path(fields[index], base.type.element.part(index), value.operands[2:])
+    return printer.path(fields[index], base.type.element.part(index), value.operands, 2)
 
 
 def _construct(printer: Printer, value: Value) -> Expression:
@@ -206,4 +207,4 @@ SPELLINGS: Final[dict[int, Spelling]] = {
     _G + GLSL.UnpackDouble2x32: built(_unpack_double),
     _G + GLSL.InterpolateAtOffset: built(_interpolate_at_offset),
 }
-REPEATING: Final = frozenset([_G + GLSL.PackHalf2x16, _G + GLSL.PackDouble2x32, _G + GLSL.UnpackHalf2x16])
+REPEATING: Final[OpcodeSet] = OpcodeSet([_G + GLSL.PackHalf2x16, _G + GLSL.PackDouble2x32, _G + GLSL.UnpackHalf2x16])

@@ -7,13 +7,15 @@ from typing import Final, final
 from shadewright.back.hlsl.model import NARROW_TYPES, WAVES, Model
 from shadewright.back.hlsl.name_tables import NORMALIZED_FORMATS, RESERVED, RESERVED_PREFIXES, SCALAR_FORMATS, TEXTURES
 from shadewright.back.text.expressions import UNARY, Expression, float_text, number
-from shadewright.back.text.names import Namer
+from shadewright.back.text.inlining import is_splat
+from shadewright.back.text.names import Namer, Reserved
 from shadewright.back.text.printer import INDENT, Printer, Spelling, Syntax
 from shadewright.base import numerics
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, Dim
 from shadewright.ir import ops
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.types import BOOL, F16, F32, F64, I16, I32, I64, U16, U32, U64, VOID
 from shadewright.spirv import forms
 
@@ -21,6 +23,7 @@ _SCALARS: Final[dict[Type, str]] = {
     VOID: "void", BOOL: "bool", I32: "int", U32: "uint", F32: "float", F64: "double", F16: "half", I16: "int16_t",
     U16: "uint16_t", I64: "int64_t", U64: "uint64_t",
 }  # fmt: skip
+_RESERVED: Final = Reserved(RESERVED, RESERVED_PREFIXES)
 _RAY_QUERIES: Final = 65
 _WRITABLE_MULTISAMPLING: Final = 67
 _LONGEST_SPELLED_OUT: Final = 256
@@ -51,8 +54,8 @@ def hlsl(printer: Printer) -> Hlsl:
 class Hlsl(Syntax):
     """What cannot be written in place, such as a struct's constant, is added to `declarations` on first use."""
 
-    def __init__(self, model: Model, spellings: dict[int, Spelling], paddings: dict[Type, list[int]]) -> None:
-        super().__init__("HLSL", model.program, Namer(RESERVED, RESERVED_PREFIXES), spellings)
+    def __init__(self, model: Model, spellings: OpcodeTable[Spelling], paddings: dict[Type, list[int]]) -> None:
+        super().__init__("HLSL", model.program, Namer(_RESERVED), spellings)
         self.model = model
         self.declarations: list[str] = []
         # For a struct in a constant buffer, the words to skip before each member.
@@ -158,7 +161,7 @@ class Hlsl(Syntax):
     def construct(self, type: Type, parts: list[Value], texts: list[Expression], span: int) -> Expression:
         """A vector or a matrix."""
         name = self.type_name(type, span)
-        if type.form != forms.MATRIX and parts.count(parts[0]) == type.count:
+        if type.form != forms.MATRIX and is_splat(parts, type):
             return cast(name, texts[0])
         return Expression(f"{name}({', '.join([each.text for each in texts])})")
 

@@ -13,6 +13,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Value
+from shadewright.passes.expand import Expander
 from shadewright.spirv import forms
 
 _FUNCTION_CONSTANTS: Final = 65536
@@ -52,6 +53,9 @@ def _insert(builder: Builder, value: Value) -> Value | None:
     return builder.emit(op.CompositeConstruct, type, parts)
 
 
+_IN_CONSTANTS: Final = Expander({**ARITHMETIC, op.SRem: _remainder, op.SMod: _remainder, op.CompositeInsert: _insert})
+
+
 @final
 class Constants:
     def __init__(self, metal: Metal, printer: Printer, contents: Contents) -> None:
@@ -81,8 +85,7 @@ class Constants:
         name, type = metal.take_type_name(constant.name, "specialized"), metal.type_name(constant.type, span)
         lines: list[str] = []
         if constant.opcode == op.SpecConstantOp:
-            tables = [{**ARITHMETIC, op.SRem: _remainder, op.SMod: _remainder, op.CompositeInsert: _insert}]
-            text = spell_operation(self.printer, constant, tables).text
+            text = spell_operation(self.printer, constant, [_IN_CONSTANTS]).text
         elif constant.opcode == op.SpecConstantComposite:
             text = metal.initializer(constant, span).text
         else:

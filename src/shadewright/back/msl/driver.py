@@ -29,16 +29,17 @@ from shadewright.grammar.load import BUILT_IN
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Region, Value
+from shadewright.ir.opcode_maps import OpcodeSet, OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import instructions, reachable_functions, root_of
 from shadewright.passes.bounded_loops import bound_loops
 from shadewright.passes.buffer_layouts import fit_layouts
-from shadewright.passes.expand import Expansion, expand
+from shadewright.passes.expand import Expander, Expansion, expand
 from shadewright.passes.float_atomics import MAYBE_FLOAT_ATOMICS, replace_float_atomics
 from shadewright.passes.layout_shapes import Shapes
 from shadewright.passes.pointer_arguments import specialize_pointer_arguments
-from shadewright.passes.polyfills import SCALAR_FORMS, polyfills
-from shadewright.passes.polyfills_shapes import select_composites
+from shadewright.passes.polyfills import polyfills
+from shadewright.passes.polyfills_shapes import SCALAR_FORMS, select_composites
 from shadewright.passes.polyfills_subgroups import (
     ALL_EQUAL,
     BALLOT_HELPERS,
@@ -53,11 +54,12 @@ from shadewright.passes.transposes import ABSORB_TRANSPOSES
 from shadewright.spirv import forms
 from shadewright.spirv.stages import describe_stages, stage_of
 
-_DERIVATIVES: Final = frozenset([
+_SPELLINGS: Final = OpcodeTable(SPELLINGS)
+_DERIVATIVES: Final = OpcodeSet([
     *range(op.DPdx, op.FwidthCoarse + 1), op.ImageSampleImplicitLod, op.ImageSampleDrefImplicitLod,
     op.ImageSampleProjImplicitLod, op.ImageSampleProjDrefImplicitLod, op.ImageQueryLod,
 ])  # fmt: skip
-_SUBGROUP_OPCODES: Final = frozenset([*SUBGROUPS, *CORE_SUBGROUP_FORMS, *ALL_EQUAL])
+_SUBGROUP_OPCODES: Final = OpcodeSet([*SUBGROUPS, *CORE_SUBGROUP_FORMS, *ALL_EQUAL])
 _DERIVATIVE_GROUPS: Final = (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR)
 # Every other mode changes what the shader computes in a way that MSL cannot ask for.
 _MODES: Final = frozenset([
@@ -75,16 +77,16 @@ _MODES: Final = frozenset([
 def translate(program: Program, options: TextOptions) -> Translation:
     version = Version(program, options.version)
     _check_stages(program)
-    opcodes: set[int] = set()
+    opcodes = OpcodeSet()
     used: set[Value] = set()
     if len(program.functions) > 1:
         program.functions = reachable_functions([entry.function for entry in program.entry_points])
     for function in program.functions:
         _survey(function.body, opcodes, used)
     twins = Twins()
-    if op.CopyLogical in opcodes:
+    if opcodes.has(op.CopyLogical):
         expand(program, {op.CopyLogical: twins.skip_copy})
-    if not opcodes.isdisjoint(MAYBE_FLOAT_ATOMICS):
+    if opcodes.overlaps(MAYBE_FLOAT_ATOMICS):
         replace_float_atomics(program, _lacks_float_atomic if version.number >= 30 else None)
     prepare(program, options)
     specialize_pointer_arguments(program, _is_passable)
@@ -92,13 +94,13 @@ def translate(program: Program, options: TextOptions) -> Translation:
     infer_handle_types(program)
     _legalize(program, opcodes, used, version)
     resources = Resources(program, options, used.union(samplers.values()), samplers)
-    if op.ArrayLength in opcodes:
+    if opcodes.has(op.ArrayLength):
         expand(program, {op.ArrayLength: resources.array_length})
-    metal = Metal(program, SPELLINGS, version, resources, twins)
+    metal = Metal(program, _SPELLINGS, version, resources, twins)
     metal.loose = _loose_classes(program)
     shapes = _shapes(program, metal.loose)
     fit_layouts(program, shapes)
-    expand(program, _LAST)
+    _LAST.run(program)
     stages = flatten_stage_io(program, BUILT_IN_TYPES, False)
     if metal.loose:
         make_pointers_explicit(program, metal.loose, shapes)
@@ -130,7 +132,7 @@ def _is_passable(pointer: Value) -> bool:
     return storage == StorageClass.PhysicalStorageBuffer
 
 
-def _survey(region: Region, opcodes: set[int], used: set[Value]) -> None:
+def _survey(region: Region, opcodes: OpcodeSet, used: set[Value]) -> None:
     for value in region.code:
         opcodes.add(value.opcode)
         for operand in value.operands:
@@ -140,17 +142,17 @@ def _survey(region: Region, opcodes: set[int], used: set[Value]) -> None:
             _survey(inner, opcodes, used)
 
 
-def _legalize(program: Program, opcodes: set[int], used: set[Value], version: Version) -> None:
+def _legalize(program: Program, opcodes: OpcodeSet, used: set[Value], version: Version) -> None:
     if any(mode.mode in _DERIVATIVE_GROUPS for entry in program.entry_points for mode in entry.modes):
         derive_from_quads(program)
-    if ops.LOOP in opcodes:
+    if opcodes.has(ops.LOOP):
         bound_loops(program)
-    if op.Kill in opcodes or op.TerminateInvocation in opcodes:
+    if opcodes.has(op.Kill) or opcodes.has(op.TerminateInvocation):
         return_after_discards(program)
-    if op.DemoteToHelperInvocation in opcodes and not opcodes.isdisjoint(_DERIVATIVES):
+    if opcodes.has(op.DemoteToHelperInvocation) and opcodes.overlaps(_DERIVATIVES):
         for span in _places(program, ExecutionModel.Fragment, _DERIVATIVES):
             version.require("derivatives after a discard", span)
-    if not opcodes.isdisjoint(_SUBGROUP_OPCODES):
+    if opcodes.overlaps(_SUBGROUP_OPCODES):
         for span in _places(program, ExecutionModel.Fragment, _SUBGROUP_OPCODES):
             version.require("subgroups in fragment shaders", span)
         for span in _places(program, ExecutionModel.Vertex, _SUBGROUP_OPCODES):
@@ -159,13 +161,13 @@ def _legalize(program: Program, opcodes: set[int], used: set[Value], version: Ve
         opcodes.add(op.GroupNonUniformAllEqual)
     if any(each.type.storage == StorageClass.Input and each.type.element.form == forms.INT_VECTOR for each in used):
         derive_subgroup_masks(program)
-    if not opcodes.isdisjoint(_FIRST_OPCODES):
-        expand(program, _FIRST)
+    if opcodes.overlaps(_FIRST_OPCODES):
+        _FIRST.run(program)
 
 
-def _places(program: Program, model: int, opcodes: frozenset[int]) -> list[int]:
+def _places(program: Program, model: int, opcodes: OpcodeSet) -> list[int]:
     functions = reachable_functions([entry.function for entry in program.entry_points if entry.model == model])
-    return [value.span for each in functions for value in instructions(each.body) if value.opcode in opcodes]
+    return [value.span for each in functions for value in instructions(each.body) if opcodes.has(value.opcode)]
 
 
 def _may_alias(program: Program) -> bool:
@@ -203,11 +205,6 @@ def _shapes(program: Program, loose: list[int]) -> dict[int, Shapes]:
     }
 
 
-def _scalar_form(builder: Builder, value: Value) -> Value | None:
-    """Nearly all take vectors, and those need not leave compiled code."""
-    return SCALAR_FORMS[value.opcode](builder, value) if value.operands[0].type.count == 1 else None
-
-
 def _original(_builder: Builder, copy: Value) -> Value | None:
     """Metal needs no NonUniform."""
     return copy.operands[0]
@@ -222,7 +219,7 @@ def _extended(builder: Builder, value: Value) -> Value | None:
 
 _G: Final = ops.GLSL
 # What these build goes through `_LAST`.
-_FIRST: Final[dict[int, Expansion]] = {
+_FIRST_ROWS: Final[dict[int, Expansion]] = {
     **polyfills(op.OuterProduct, op.QuantizeToF16, op.IAddCarry, op.ISubBorrow, op.UMulExtended, op.SMulExtended),
     **polyfills(op.SRem, op.SMod, op.FMod, op.SDot, op.UDot, op.SUDot),
     **polyfills(_G + GLSL.MatrixInverse, _G + GLSL.SSign, _G + GLSL.Radians, _G + GLSL.Degrees),
@@ -234,16 +231,19 @@ _FIRST: Final[dict[int, Expansion]] = {
     **TEXEL_EXTREMES,
     op.CopyObject: _original,
 }
-_FIRST_OPCODES: Final = frozenset(_FIRST)
-_LAST: Final[dict[int, Expansion]] = {
-    **ARITHMETIC,
-    **ABSORB_TRANSPOSES,
-    **dict.fromkeys(SCALAR_FORMS, _scalar_form),
-    **TEXTURES,
-    **SYNCHRONIZATION,
-    **SUBGROUPS,
-    **RAY_QUERIES,
-    op.Select: select_composites,
-    op.ExtInst: _extended,
-    ops.SWITCH: route_breaks,
-}
+_FIRST_OPCODES: Final = OpcodeSet(_FIRST_ROWS)
+_FIRST: Final = Expander(_FIRST_ROWS)
+_LAST: Final = Expander(
+    {
+        **ARITHMETIC,
+        **ABSORB_TRANSPOSES,
+        **SCALAR_FORMS,
+        **TEXTURES,
+        **SYNCHRONIZATION,
+        **SUBGROUPS,
+        **RAY_QUERIES,
+        op.Select: select_composites,
+        op.ExtInst: _extended,
+        ops.SWITCH: route_breaks,
+    }
+)

@@ -3,22 +3,24 @@
 The printer spells a variable or an access chain as the place itself. Any other pointer is a C++ pointer, so afterwards
 an access chain, if need be an empty one, stands wherever one is followed, and an op.CopyObject takes a place's address.
 """
-# interpreted
 
 from __future__ import annotations
+
+from typing import Final, final
 
 from shadewright.back.msl.synchronization import is_component
 from shadewright.back.text.module import Contents
 from shadewright.grammar import op
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Region, Value
+from shadewright.ir.nodes import Value
 from shadewright.ir.program import Program
-from shadewright.passes.expand import Expansion
+from shadewright.ir.rewrite import takes_pointer
+from shadewright.passes.expand import Expansion, Rewriter
 from shadewright.passes.layout_shapes import Shapes
 from shadewright.spirv import forms
 
-_CHAINS = (op.AccessChain, op.InBoundsAccessChain)
+_CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain)
 
 
 def _step(builder: Builder, value: Value) -> Value | None:
@@ -31,13 +33,14 @@ def _step(builder: Builder, value: Value) -> Value | None:
     return builder.access(moved, value.operands[2:])
 
 
-POINTER_STEPS: dict[int, Expansion] = dict.fromkeys([op.PtrAccessChain, op.InBoundsPtrAccessChain, op.PtrDiff], _step)
+POINTER_STEPS: Final[dict[int, Expansion]] = dict.fromkeys(
+    [op.PtrAccessChain, op.InBoundsPtrAccessChain, op.PtrDiff], _step
+)
 
 
 def make_pointers_explicit(program: Program, classes: list[int], shapes: dict[int, Shapes]) -> None:
     """`classes` are the storage classes whose pointers may be values."""
-    for function in program.functions:
-        _rewrite(Builder(program, function), function.body, classes)
+    _Dereferencer(classes).run(program)
     for type in Contents(program).types:
         known = shapes.get(type.storage) if type.storage in classes else None
         if known is not None and type.form == forms.TYPED_POINTER and type.element.innermost().form != forms.MATRIX:
@@ -52,14 +55,17 @@ def _component_address(builder: Builder, chain: Value) -> Value:
     return builder.emit(op.PtrAccessChain, chain.type, operands)
 
 
-def _rewrite(builder: Builder, region: Region, classes: list[int]) -> None:
-    code, region.code = region.code, []
-    for value in code:
-        for inner in value.regions:
-            _rewrite(builder, inner, classes)
-        builder.code, builder.span = region.code, value.span
+@final
+class _Dereferencer(Rewriter):
+    def __init__(self, classes: list[int]) -> None:
+        self.classes = classes
+
+    def concerns(self, value: Value) -> bool:
+        return takes_pointer(value)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
         for index, operand in enumerate(value.operands):
-            if operand.type.storage not in classes or (value.opcode in _CHAINS and not index):
+            if operand.type.storage not in self.classes or (value.opcode in _CHAINS and not index):
                 continue
             is_place = operand.opcode == op.Variable or operand.opcode in _CHAINS
             wants_place = value.opcode >= ops.INTRINSIC or (value.opcode in (op.Load, op.Store) and not index)
@@ -68,4 +74,4 @@ def _rewrite(builder: Builder, region: Region, classes: list[int]) -> None:
             elif is_place != wants_place:
                 opcode = op.AccessChain if wants_place else op.CopyObject
                 value.operands[index] = builder.emit(opcode, operand.type, [operand])
-        region.code.append(value)
+        return None

@@ -122,7 +122,7 @@ def _access(printer: Printer, value: Value) -> Expression:
     if len(value.operands) == 1 and value.type.element is not type:
         space = metal.space(base.type.storage, value.span)
         return Expression(f"*({space} {_name(printer, value.type.element)}*)&{place.at(UNARY)}", UNARY)
-    return printer.path(place, type, value.operands[first:])
+    return printer.path(place, type, value.operands, first)
 
 
 def _load(printer: Printer, value: Value) -> Expression:

@@ -11,7 +11,7 @@ from shadewright.back.msl.textures import texture_name
 from shadewright.back.msl.twins import Twins
 from shadewright.back.msl.versions import Version
 from shadewright.back.text.expressions import Expression, float_text, number
-from shadewright.back.text.names import Namer
+from shadewright.back.text.names import Namer, Reserved
 from shadewright.back.text.printer import Spelling, Syntax
 from shadewright.base import numerics
 from shadewright.base.diagnostics import ShaderError
@@ -19,9 +19,11 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Dim, StorageClass
 from shadewright.ir import ops
 from shadewright.ir.nodes import READ, WRITE, Function, Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.spirv import forms
 
+_RESERVED: Final = Reserved(RESERVED, RESERVED_PREFIXES)
 _INTEGERS: Final = {8: "char", 16: "short", 32: "int", 64: "long"}
 _ACCESSES: Final = {READ: "read", WRITE: "write", READ | WRITE: "read_write"}
 _SPACES: Final = {
@@ -40,9 +42,9 @@ def qualified(type_name: str, space: str) -> str:
 @final
 class Metal(Syntax):
     def __init__(
-        self, program: Program, spellings: dict[int, Spelling], version: Version, resources: Resources, twins: Twins
+        self, program: Program, spellings: OpcodeTable[Spelling], version: Version, resources: Resources, twins: Twins
     ) -> None:
-        super().__init__("MSL", program, Namer(RESERVED, RESERVED_PREFIXES), spellings)
+        super().__init__("MSL", program, Namer(_RESERVED), spellings)
         self.version = version
         self.resources = resources
         self.twins = twins
@@ -60,7 +62,7 @@ class Metal(Syntax):
         self.arrays: list[str] = []
         self._initializers: dict[Value, Expression] = {}
         # A member need only avoid the names that a struct's declaration can use.
-        self.member_namer = Namer(RESERVED, RESERVED_PREFIXES)
+        self.member_namer = Namer(_RESERVED)
 
     def refusal(self, span: int, what: str, help: str | None = None) -> ShaderError:
         """Constants are shared, and so have no place of their own."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base import numerics
 
@@ -26,16 +26,19 @@ _LARGEST_WHOLE: Final = 1e6
 @final
 @mypyc_attr(acyclic=True)
 class Expression:
-    def __init__(self, text: str, precedence: int = PRIMARY) -> None:
+    def __init__(self, text: str, precedence: i64 = PRIMARY) -> None:
         self.text = text
         self.precedence = precedence
 
-    def at(self, precedence: int) -> str:
+    def at(self, precedence: i64) -> str:
         """As an operand that must bind at least this tightly."""
         return self.text if self.precedence >= precedence else f"({self.text})"
 
 
-def infix(left: Expression, operator: str, right: Expression, precedence: int) -> Expression:
+EMPTY: Final[Expression] = Expression("")
+
+
+def infix(left: Expression, operator: str, right: Expression, precedence: i64) -> Expression:
     """Only arithmetic chains without parentheses; WGSL forbids mixing the rest, and few remember C's order for them."""
     if precedence >= ADDITIVE:
         return Expression(f"{left.at(precedence)} {operator} {right.at(precedence + 1)}", precedence)
@@ -50,6 +53,8 @@ def prefix(operator: str, operand: Expression) -> Expression:
 def call(name: str, arguments: list[Expression]) -> Expression:
     if len(arguments) == 1:
         return Expression(f"{name}({arguments[0].text})")
+    if len(arguments) == 2:
+        return Expression(f"{name}({arguments[0].text}, {arguments[1].text})")
     return Expression(f"{name}({', '.join([argument.text for argument in arguments])})")
 
 
@@ -71,11 +76,8 @@ def number(text: str) -> Expression:
 
 def float_text(bits: int, width: int) -> str:
     """The shortest decimal that reads back as these bits, with a point or an exponent; empty if it is not finite."""
-    if width == 32 and 127 <= bits >> 23 < 137:
-        # The common ones are small whole numbers.
-        scaled, shift = bits & 0x7FFFFF | 0x800000, 150 - (bits >> 23)
-        if not scaled & (1 << shift) - 1:
-            return f"{scaled >> shift}.0"
+    if width == 32 and -13 <= (bits >> 23 & 0xFF) - 127 < 15:
+        return _everyday_float(bits)
     if not bits:
         return "0.0"
     value = numerics.float_from_bits(bits, width)
@@ -91,3 +93,18 @@ def float_text(bits: int, width: int) -> str:
         if numerics.float_bits(shorter, width) == bits and (abs(shorter) <= abs(value) or abs(value) < 6e4):
             return repr(shorter)
     return exact
+
+
+def _everyday_float(bits: int) -> str:
+    """A 32-bit one that needs no exponent. Integers find its digits ten times faster than formatting and parsing."""
+    mantissa, shift = bits & 0x7FFFFF | 0x800000, 150 - (bits >> 23 & 0xFF)
+    # Below a power of two, floats are twice as close.
+    closeness, scale = 2 if bits & 0x7FFFFF else 4, 1
+    while True:
+        exact = mantissa * scale
+        nearest = exact + (1 << shift - 1) - 1 + (exact >> shift & 1) >> shift
+        error = (nearest << shift) - exact
+        if 2 * error < scale and -closeness * error < scale:
+            fraction = str(scale + nearest % scale)[1:] if scale > 1 else "0"
+            return f"{'-' if bits >> 31 else ''}{nearest // scale}.{fraction}"
+        scale *= 10

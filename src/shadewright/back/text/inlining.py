@@ -9,13 +9,16 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr
 
+from shadewright.back.text.expressions import EMPTY
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, StorageClass
 from shadewright.ir import ops
 from shadewright.ir.effects import CONVERGENT, WRITES, effects_of
-from shadewright.ir.nodes import Function, Region, Value
+from shadewright.ir.nodes import Function, Region, Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.types import VOID
 from shadewright.spirv import forms
 
@@ -29,17 +32,19 @@ _HEAVIEST: Final = 24
 class Use:
     """What is known of one value of the function. Its index is the value's `mark`."""
 
-    def __init__(self, value: Value, region: int) -> None:
+    def __init__(self, value: Value, region: i64) -> None:
         self.value = value
         self.region = region
-        self.count = 0
+        # The printer's, once it has spelled the value.
+        self.expression = EMPTY
+        self.count: i64 = 0
         # The mark of its last user.
-        self.last = 0
+        self.last: i64 = 0
         self.is_dead = False
         self.is_named = False
         # Of it and all that is written into it.
-        self.effects = 0
-        self.weight = 1
+        self.effects: i64 = 0
+        self.weight: i64 = 1
         self.is_waiting = False
         # For a variable: the whole store that can declare it, if any.
         self.declaration: Value | None = None
@@ -49,27 +54,26 @@ class Use:
 class Plan:
     """`repeating` are the opcodes whose spelling writes an operand more than once."""
 
-    def __init__(self, function: Function, repeating: frozenset[int]) -> None:
-        self.uses: list[Use] = []
+    def __init__(self, function: Function, repeating: OpcodeSet) -> None:
+        # Parameters and variables, then the instructions in order, each construct before what it holds.
+        self.uses = vec[Use]()
         self._repeating = repeating
-        self._is_open: list[bool] = []
+        self._is_open = vec[bool]()
         for value in function.body.parameters + function.variables:
             self._enter(value, -1).is_named = True
+        first: i64 = len(self.uses)
         self._count(function.body)
-        self._forget_unused()
-        self._decide(function.body)
+        self._forget_unused(first)
+        self._decide(first)
 
-    def of(self, value: Value) -> Use:
-        return self.uses[value.mark]
-
-    def _enter(self, value: Value, region: int) -> Use:
+    def _enter(self, value: Value, region: i64) -> Use:
         value.mark, use = len(self.uses), Use(value, region)
-        self.uses.append(use)
+        self.uses = append(self.uses, use)
         return use
 
     def _count(self, region: Region) -> None:
-        here = len(self._is_open)
-        self._is_open.append(True)
+        here: i64 = len(self._is_open)
+        self._is_open = append(self._is_open, True)
         for value in region.code:
             self._enter(value, here)
             self._count_operands(value, here, 1)
@@ -77,25 +81,26 @@ class Plan:
                 self._count(inner)
         self._is_open[here] = False
 
-    def _forget_unused(self) -> None:
+    def _forget_unused(self, first: i64) -> None:
         """What is not printed is no use of its operands either."""
-        for index in range(len(self.uses) - 1, -1, -1):
-            use = self.uses[index]
-            if not use.count and use.region >= 0 and use.value.type is not VOID and not effects_of(use.value) & WRITES:
+        uses = self.uses
+        for mark in range(i64(len(uses)) - 1, first - 1, -1):
+            use = uses[mark]
+            if not use.count and use.value.type is not VOID and not effects_of(use.value) & WRITES:
                 use.is_dead = True
                 self._count_operands(use.value, use.region, -1)
 
-    def _count_operands(self, user: Value, region: int, step: int) -> None:
-        operands = user.operands
-        first, repeats = 0, user.opcode in self._repeating
+    def _count_operands(self, user: Value, region: i64, step: i64) -> None:
+        operands, repeats = user.operands, self._repeating.has(user.opcode)
+        skipped: i64 = 0
         if user.opcode == op.VectorShuffle:
-            first, repeats = (1, False) if operands[0] is operands[1] else (0, True)
-        elif user.opcode == op.CompositeConstruct and user.type.form & forms.VECTOR and len(operands) > 1:
-            # A splat is written with its scalar once.
-            first = len(operands) - 1 if operands.count(operands[0]) == user.type.count else 0
-        for index in range(first, len(operands)):
-            operand = operands[index]
-            if operand.is_global:
+            repeats = operands[0] is not operands[1]
+            skipped = 0 if repeats else 1
+        elif user.opcode == op.CompositeConstruct and user.type.form & forms.VECTOR and is_splat(operands, user.type):
+            skipped = len(operands) - 1
+        for operand in operands:
+            skipped -= 1
+            if operand.is_global or skipped >= 0:
                 continue
             use = self.uses[operand.mark]
             if operand.opcode != op.Variable:
@@ -105,7 +110,7 @@ class Plan:
             else:
                 self._note_variable(use, user, region)
 
-    def _note_variable(self, use: Use, user: Value, region: int) -> None:
+    def _note_variable(self, use: Use, user: Value, region: i64) -> None:
         operand, use.last = use.value, user.mark
         if not use.count and user.opcode == op.Store and user.operands[0] is operand and not operand.operands:
             use.declaration, use.region = user, region
@@ -113,55 +118,59 @@ class Plan:
             use.declaration = None
         use.count += 1
 
-    def _decide(self, region: Region) -> None:
-        waiting: list[Value] = []
-        for index, value in enumerate(region.code):
-            use = self.uses[value.mark]
+    def _decide(self, first: i64) -> None:
+        """Constructs and terminators count as writing, so nothing waits across the edge of a region."""
+        uses, last_write = self.uses, first
+        for mark in range(first, len(uses)):
+            use = uses[mark]
             if use.is_dead:
                 continue
-            own = effects_of(value)
+            value = use.value
+            own: i64 = effects_of(value)
             use.effects = own
             for operand in value.operands:
                 if not operand.is_global:
-                    self._absorb(use, value, operand)
+                    self._absorb(use, value, uses[operand.mark])
             if own & WRITES:
-                for earlier in waiting:
-                    if self.uses[earlier.mark].is_waiting:
-                        self._name(earlier)
-                waiting.clear()
-            for inner in value.regions:
-                self._decide(inner)
+                for earlier in range(last_write, mark):
+                    if uses[earlier].is_waiting:
+                        self._name(uses[earlier])
+                last_write = mark
             if value.type is VOID or not use.count:
                 continue
             if use.count > 1 or use.weight > _HEAVIEST or _needs_a_name(value):
-                self._name(value)
+                self._name(use)
             elif own & WRITES:
-                if not _only_hands_on(region.code[index + 1], value):
-                    self._name(value)
+                if not _only_hands_on(uses[mark + 1].value, value):
+                    self._name(use)
             elif use.effects:
                 use.is_waiting = True
-                waiting.append(value)
 
-    def _absorb(self, use: Use, user: Value, operand: Value) -> None:
-        part = self.uses[operand.mark]
+    def _absorb(self, use: Use, user: Value, part: Use) -> None:
         part.is_waiting = False
         # These evaluate an operand in only some invocations.
         if part.effects & CONVERGENT and user.opcode in (op.Select, op.LogicalAnd, op.LogicalOr):
-            self._name(operand)
+            self._name(part)
         if not part.is_named:
             use.effects |= part.effects
             use.weight += part.weight
 
-    def _name(self, value: Value) -> None:
-        pending = [value]
-        while pending:
-            value = pending.pop()
-            use = self.uses[value.mark]
-            if use.is_named:
-                continue
+    def _name(self, use: Use) -> None:
+        pending = vec[Use]()
+        while True:
+            if not use.is_named and is_unnameable(use.value):
+                for operand in use.value.operands:
+                    if not operand.is_global:
+                        pending = append(pending, self.uses[operand.mark])
             use.is_named, use.is_waiting = True, False
-            if is_unnameable(value):
-                pending += [operand for operand in value.operands if not operand.is_global]
+            if not len(pending):
+                return
+            pending, use = pop(pending)
+
+
+def is_splat(parts: list[Value], vector: Type) -> bool:
+    """Then it is written with its scalar once."""
+    return len(parts) == vector.count and all(part is parts[0] for part in parts)
 
 
 def is_unnameable(value: Value) -> bool:
@@ -178,7 +187,9 @@ def _needs_a_name(value: Value) -> bool:
     if value.opcode in (op.CompositeInsert, op.VectorInsertDynamic):
         return True
     # The source's own `let` stays, and `precise` needs a variable to stand on.
-    return (bool(value.name) and value.opcode != op.Load) or value.decoration(Decoration.NoContraction) is not None
+    if len(value.name) and value.opcode != op.Load:
+        return True
+    return len(value.decorations) > 0 and value.decoration(Decoration.NoContraction) is not None
 
 
 def _only_hands_on(user: Value, value: Value) -> bool:

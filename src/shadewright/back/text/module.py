@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import append, vec
+
 from shadewright.back.text.expressions import Expression
 from shadewright.back.text.printer import Printer
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Function, Region, Type, Value
+from shadewright.ir.nodes import NO_VALUES, Function, Region, Type, Value
 from shadewright.ir.program import Program
-from shadewright.passes.expand import Expansion, expand_region
+from shadewright.passes.expand import Expander
 from shadewright.spirv import forms
 
 
@@ -31,9 +33,12 @@ class Contents:
         self.constants: list[Value] = []
         # `structs` and `constants` together. A struct can need a constant for a length, and a constant a struct.
         self.declarations: list[Type | Value] = []
-        # The global values that a function, or a declaration, names.
+        # The global variables that a function, or a declaration, names.
         self.used: set[Value] = set()
-        self._has_type = [False] * program.types.count
+        self._has_type = vec[bool]([False] * program.types.count)
+        # The global values that are done. Each one's mark is its place here.
+        self._values = vec[Value]()
+        self._pending: list[Type | Value] = []
         self._pointees: list[Type] = []
         for constant in program.constants:
             if constant.opcode == op.SpecConstant:
@@ -46,14 +51,15 @@ class Contents:
             for local in function.body.parameters + function.variables:
                 self._add_parts(local)
             self._walk(function.body)
-        declared = {each for each in unused or [] if each not in self.used}
+        declared = {each for each in unused or NO_VALUES if not self._has(each)}
         # In the source's order.
-        self.variables = [each for each in program.variables if each in self.used or each in declared]
+        self.variables = [each for each in program.variables if self._has(each) or each in declared]
         for variable in self.variables:
             self._add(variable)
         while self._pointees:
             self._add(self._pointees.pop())
-        self.used -= declared
+        if declared:
+            self.used -= declared
 
     def add(self, constant: Value) -> None:
         """One that only the back end's own text names."""
@@ -69,27 +75,35 @@ class Contents:
         if not self._has_type[value.type.index]:
             self._add(value.type)
         for operand in value.operands:
-            if operand.is_global and operand not in self.used:
+            if operand.is_global and not self._has(operand):
                 self._add(operand)
+
+    def _has(self, value: Value) -> bool:
+        return 0 <= value.mark < len(self._values) and self._values[value.mark] is value
 
     def _add(self, root: Type | Value) -> None:
         """Constants and types nest without limit, so this keeps its own stack. An item stays on it below its parts."""
-        pending: list[Type | Value] = [root]
-        while pending:
-            item, size = pending[-1], len(pending)
-            if isinstance(item, Type):
-                if not self._has_type[item.index]:
-                    self._push_parts(item, pending)
-                    if len(pending) > size:
-                        continue
+        pending = self._pending
+        while not self._finish(root):
+            while pending:
+                if self._finish(pending[-1]):
+                    pending.pop()
+
+    def _finish(self, item: Type | Value) -> bool:
+        """Unless it has parts that are not finished, which it then stacks."""
+        pending = self._pending
+        size = len(pending)
+        if isinstance(item, Type):
+            if not self._has_type[item.index]:
+                self._push_parts(item, pending)
+                if len(pending) == size:
                     self._finish_type(item)
-            elif item not in self.used:
-                self._push_type(item.type, pending)
-                self._push_values(item.operands, pending)
-                if len(pending) > size:
-                    continue
+        elif not self._has(item):
+            self._push_type(item.type, pending)
+            self._push_values(item.operands, pending)
+            if len(pending) == size:
                 self._finish_value(item)
-            pending.pop()
+        return len(pending) == size
 
     def _push_parts(self, type: Type, pending: list[Type | Value]) -> None:
         if type.storage == StorageClass.PhysicalStorageBuffer and type.element is not type:
@@ -106,7 +120,7 @@ class Contents:
 
     def _push_values(self, values: list[Value], pending: list[Type | Value]) -> None:
         for index in range(len(values) - 1, -1, -1):
-            if values[index] not in self.used:
+            if not self._has(values[index]):
                 pending.append(values[index])
 
     def _finish_type(self, type: Type) -> None:
@@ -117,7 +131,10 @@ class Contents:
             self.declarations.append(type)
 
     def _finish_value(self, value: Value) -> None:
-        self.used.add(value)
+        value.mark = len(self._values)
+        self._values = append(self._values, value)
+        if value.opcode in (op.Variable, op.UntypedVariableKHR):
+            self.used.add(value)
         if is_specialized(value) or (value.opcode == op.ConstantComposite and value.type.form == forms.SIZED_ARRAY):
             self.constants.append(value)
             self.declarations.append(value)
@@ -127,7 +144,7 @@ def is_specialized(value: Value) -> bool:
     return op.SpecConstant <= value.opcode <= op.SpecConstantOp
 
 
-def spell_operation(printer: Printer, constant: Value, tables: list[dict[int, Expansion]]) -> Expression:
+def spell_operation(printer: Printer, constant: Value, expanders: list[Expander]) -> Expression:
     """An OpSpecConstantOp as one expression, after the expansions that instructions get, such as MATCH_SIGNEDNESS.
 
     Refuses one that takes statements or a helper function, since a constant's initializer has no room for them.
@@ -135,8 +152,8 @@ def spell_operation(printer: Printer, constant: Value, tables: list[dict[int, Ex
     syntax, function = printer.syntax, Function("", constant.type, constant.span)
     builder, lines = Builder(syntax.program, function), len(printer.lines)
     builder.terminate(op.ReturnValue, [builder.emit(constant.bits, constant.type, constant.operands.copy())])
-    for table in tables:
-        expand_region(builder, function.body, table)
+    for expander in expanders:
+        expander.walk(builder, function.body)
     code, printer.span = function.body.code, constant.span
     for value in code[:-1]:
         if not value.regions and value.callee is None and not function.variables:

@@ -9,11 +9,12 @@ from shadewright.grammar import op
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Region, Value
+from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import reachable_functions
 from shadewright.ir.types import BOOL
 from shadewright.passes.coordinates import convert_coordinates
-from shadewright.passes.expand import Expansion, expand
+from shadewright.passes.expand import Expander, Expansion
 from shadewright.passes.logical_copies import expand_logical_copies
 from shadewright.passes.results_to_variables import results_to_variables
 from shadewright.spirv import forms
@@ -26,7 +27,7 @@ _OPPOSITES: Final = {
 }
 
 
-def prepare(program: Program, options: TextOptions) -> set[int]:
+def prepare(program: Program, options: TextOptions) -> OpcodeSet:
     """Afterwards no terminator passes values, and the opcodes in `_EXPANSIONS` and OpCopyLogical are gone.
 
     Gives the opcodes that are left, so that a back end can skip the passes that would find nothing.
@@ -35,25 +36,25 @@ def prepare(program: Program, options: TextOptions) -> set[int]:
         program.functions = reachable_functions([entry.function for entry in program.entry_points])
     convert_coordinates(program, options.flip_y, options.depth_range)
     opcodes = opcodes_in(program)
-    if ops.RESULT in opcodes:
+    if opcodes.has(ops.RESULT):
         results_to_variables(program)
-    if op.CopyLogical in opcodes:
+    if opcodes.has(op.CopyLogical):
         expand_logical_copies(program)
-    if opcodes.isdisjoint(_PREPARED):
+    if not opcodes.overlaps(_PREPARED):
         return opcodes
-    expand(program, _EXPANSIONS)
+    _EXPANDER.run(program)
     return opcodes_in(program)
 
 
-def opcodes_in(program: Program) -> set[int]:
+def opcodes_in(program: Program) -> OpcodeSet:
     """With ops.RESULT if a terminator passes values, and op.Undef if something stores an undefined one."""
-    opcodes: set[int] = set()
+    opcodes = OpcodeSet()
     for function in program.functions:
         _add_opcodes(function.body, opcodes)
     return opcodes
 
 
-def _add_opcodes(region: Region, opcodes: set[int]) -> None:
+def _add_opcodes(region: Region, opcodes: OpcodeSet) -> None:
     for value in region.code:
         opcodes.add(value.opcode)
         if value.opcode == op.Store and value.operands[1].opcode == op.Undef:
@@ -120,4 +121,5 @@ _EXPANSIONS: Final[dict[int, Expansion]] = {
     **dict.fromkeys(_OPPOSITES, _unordered),
     **dict.fromkeys([op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod], _integer_division),
 }
-_PREPARED: Final = frozenset([*_EXPANSIONS, op.Undef, op.CopyLogical, ops.RESULT]) - {op.Store}
+_EXPANDER: Final = Expander(_EXPANSIONS)
+_PREPARED: Final = OpcodeSet({*_EXPANSIONS, op.Undef, op.CopyLogical, ops.RESULT} - {op.Store})

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.back.text import expressions
 from shadewright.back.text.expressions import Expression, member, prefix, subscript
-from shadewright.back.text.inlining import Plan, is_unnameable
+from shadewright.back.text.inlining import Plan, Use, is_unnameable
 from shadewright.back.text.names import Namer
 from shadewright.base.diagnostics import ShaderError
 from shadewright.grammar import op
 from shadewright.ir import ops
 from shadewright.ir.effects import WRITES, effects_of
 from shadewright.ir.nodes import Function, Region, Type, Value
+from shadewright.ir.opcode_maps import OpcodeSet, OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import is_empty
 from shadewright.ir.types import VOID
@@ -21,11 +25,12 @@ from shadewright.spirv import forms
 
 INDENT: Final = "    "
 # What a spelling gives when it has printed its own statements.
-NOTHING: Final = Expression("")
-_COMPOUND: Final = {
+NOTHING: Final[Expression] = expressions.EMPTY
+_NO_OPCODES: Final = OpcodeSet()
+_COMPOUND: Final = OpcodeTable({
     op.IAdd: "+=", op.FAdd: "+=", op.ISub: "-=", op.FSub: "-=", op.IMul: "*=", op.FMul: "*=", op.FDiv: "/=",
     op.VectorTimesScalar: "*=", op.BitwiseAnd: "&=", op.BitwiseOr: "|=", op.BitwiseXor: "^=",
-}  # fmt: skip
+})  # fmt: skip
 
 
 @final
@@ -43,13 +48,13 @@ class Spelling:
 class Syntax:
     """One language. The defaults are C's."""
 
-    def __init__(self, language: str, program: Program, namer: Namer, spellings: dict[int, Spelling]) -> None:
+    def __init__(self, language: str, program: Program, namer: Namer, spellings: OpcodeTable[Spelling]) -> None:
         self.language = language
         self.program = program
         self.namer = namer
         self.spellings = spellings
         # The opcodes whose spelling writes an operand more than once.
-        self.repeating: frozenset[int] = frozenset()
+        self.repeating = _NO_OPCODES
         # Whether loops have WGSL's form, and a switch's cases end by themselves.
         self.has_continuing = False
         # Global variables and named constants, and functions; a back end fills these in before it prints bodies.
@@ -98,9 +103,10 @@ class Syntax:
         return False
 
     def member_names(self, struct: Type) -> list[str]:
-        if struct not in self._members:
-            self._members[struct] = self.member_namer.members([each.name for each in struct.members])
-        return self._members[struct]
+        names = self._members.get(struct)
+        if names is None:
+            names = self._members[struct] = self.member_namer.members([each.name for each in struct.members])
+        return names
 
     def name_members(self, struct: Type, names: list[str]) -> None:
         """For a struct that the language itself declares."""
@@ -135,10 +141,10 @@ class Printer:
         self.span = 0
         # If it is set, it gets the span behind each line, by its index.
         self.spans: dict[int, int] | None = None
-        self._plan: Plan | None = None
-        self._texts: list[Expression] = []
+        # Of the function's values, by their marks.
+        self._uses = vec[Use]()
         # Counts what cannot stand in a for statement's header.
-        self._declarations = 0
+        self._declarations: i64 = 0
 
     def line(self, text: str) -> None:
         if self.spans is not None:
@@ -146,10 +152,10 @@ class Printer:
         self.lines.append(self.indent + text)
 
     def of(self, value: Value) -> Expression:
-        return self.syntax.expression(value, self.span) if value.is_global else self._texts[value.mark]
+        return self.syntax.expression(value, self.span) if value.is_global else self._uses[value.mark].expression
 
     def is_used(self, value: Value) -> bool:
-        return self._planned().of(value).count > 0
+        return self._uses[value.mark].count > 0
 
     def all_of(self, values: list[Value]) -> list[Expression]:
         return [self.of(value) for value in values]
@@ -167,7 +173,7 @@ class Printer:
     def assignment(self, place: Expression, value: Value) -> Expression:
         """With `+=` and its kin, or `++`, where they say the same. It is for a language whose operators are C's."""
         operator = None if value.is_global else _COMPOUND.get(value.opcode)
-        if operator is None or self._planned().of(value).is_named or self.of(value.operands[0]).text != place.text:
+        if operator is None or self._uses[value.mark].is_named or self.of(value.operands[0]).text != place.text:
             return Expression(f"{place.text} = {self.of(value).text}")
         step = value.operands[1]
         if step.opcode == op.Constant and step.bits == 1 and value.opcode in (op.IAdd, op.ISub):
@@ -176,21 +182,20 @@ class Printer:
 
     def begin(self, function: Function) -> list[str]:
         """Gives the parameters' names. Call `bind` for any that is not used by its bare name, then `body`."""
-        self._plan = Plan(function, self.syntax.repeating)
-        self._texts = [NOTHING] * len(self._plan.uses)
+        self._uses = Plan(function, self.syntax.repeating).uses
         self.syntax.namer.start_function()
         for parameter in function.body.parameters:
             self.bind(parameter, Expression(self.syntax.namer.take_local(parameter.name)))
         return [self.of(parameter).text for parameter in function.body.parameters]
 
     def bind(self, value: Value, expression: Expression) -> None:
-        self._texts[value.mark] = expression
+        self._uses[value.mark].expression = expression
 
     def body(self, function: Function) -> None:
         """The statements between its braces."""
-        self.indent, plan = INDENT, self._planned()
+        self.indent = INDENT
         for variable in function.variables:
-            use, self.span = plan.of(variable), variable.span
+            use, self.span = self._uses[variable.mark], variable.span
             if use.count and use.declaration is None:
                 initializer = self.of(variable.operands[0]) if variable.operands else None
                 self.bind(variable, self.temporary(variable.type.element, initializer, variable.name))
@@ -212,8 +217,10 @@ class Printer:
             return member(owner, "xyzw"[number])
         return subscript(owner, str(number))
 
-    def path(self, owner: Expression, type: Type, indexes: list[Value]) -> Expression:
-        for index in indexes:
+    def path(self, owner: Expression, type: Type, indexes: list[Value], first: i64 = 0) -> Expression:
+        """By the indexes from `first` on."""
+        for position in range(first, len(indexes)):
+            index = indexes[position]
             owner, type = self.part(owner, type, index), type.part(index.bits)
         return owner
 
@@ -230,11 +237,7 @@ class Printer:
             return prefix(spelling.text, first)
         return expressions.infix(first, spelling.text, self.of(value.operands[1]), spelling.precedence)
 
-    def _planned(self) -> Plan:
-        assert self._plan is not None
-        return self._plan
-
-    def _statements(self, code: list[Value], first: int, implied: int) -> None:
+    def _statements(self, code: list[Value], first: i64, implied: i64) -> None:
         """`implied` is the terminator that the end of the braces stands for."""
         for index in range(first, len(code)):
             value = code[index]
@@ -251,11 +254,10 @@ class Printer:
                 self._instruction(value)
 
     def _instruction(self, value: Value) -> None:
-        plan = self._planned()
-        use, declarations = plan.of(value), self._declarations
-        if value.opcode == op.Store and value.operands[0].opcode == op.Variable and not value.operands[0].is_global:
+        use, declarations = self._uses[value.mark], self._declarations
+        if value.opcode == op.Store:
             variable = value.operands[0]
-            if plan.of(variable).declaration is value:
+            if not variable.is_global and self._uses[variable.mark].declaration is value:
                 self.bind(variable, self.temporary(variable.type.element, self.of(value.operands[1]), variable.name))
                 return
         if use.is_dead:
@@ -273,7 +275,7 @@ class Printer:
             self.line(self.syntax.define(value.type, self.syntax.declare_value(value, name), name, expression))
             self._declarations += 1
             expression = Expression(name)
-        self.bind(value, expression)
+        use.expression = expression
 
     def _jump(self, value: Value, implied: int) -> None:
         if value.opcode == ops.BREAK_IF:
@@ -293,9 +295,9 @@ class Printer:
 
     def _inlined_start(self, region: Region) -> int:
         """Spells its leading values that print no statement, and gives the index of what follows them."""
-        plan, lines = self._planned(), len(self.lines)
+        lines = len(self.lines)
         for index, value in enumerate(region.code):
-            use = plan.of(value)
+            use = self._uses[value.mark]
             if value.type is VOID or (use.is_named and not is_unnameable(value)) or effects_of(value) & WRITES:
                 return index
             self.span = value.span
@@ -310,7 +312,7 @@ class Printer:
         return self.of(condition.operands[0]) if self._is_inline_not(condition) else prefix("!", self.of(condition))
 
     def _is_inline_not(self, value: Value) -> bool:
-        return value.opcode == op.LogicalNot and not self._planned().of(value).is_named
+        return value.opcode == op.LogicalNot and not self._uses[value.mark].is_named
 
     def _if(self, construct: Value, before: str) -> None:
         first, second, condition = construct.regions[0], construct.regions[1], self.of(construct.operands[0])
@@ -344,7 +346,7 @@ class Printer:
         store = code[index - 1]
         if not index or store.opcode != op.Store or store.operands[0].is_global:
             return None
-        use = self._planned().of(store.operands[0])
+        use = self._uses[store.operands[0].mark]
         is_inside = use.declaration is store and index + 1 < len(code) and use.last < code[index + 1].mark
         return use.value if is_inside and use.value.type.element.form & forms.NUMBER else None
 

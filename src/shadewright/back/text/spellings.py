@@ -10,6 +10,7 @@ from typing import Final
 
 from shadewright.back.text import expressions
 from shadewright.back.text.expressions import ADDITIVE, BITWISE, COMPARISON, LOGICAL, MULTIPLICATIVE, UNARY, Expression
+from shadewright.back.text.inlining import is_splat
 from shadewright.back.text.printer import NOTHING, Printer, Spelling
 from shadewright.grammar import op
 from shadewright.grammar.extended import GLSL
@@ -29,8 +30,8 @@ def named(names: dict[int, str], base: int = 0) -> dict[int, Spelling]:
 def constructor(printer: Printer, value: Value) -> Expression:
     """`T(operands)`, which is also how most targets convert."""
     operands = value.operands
-    is_splat = value.type.opcode == op.TypeVector and operands.count(operands[0]) == value.type.count
-    arguments = printer.all_of(operands[:1] if is_splat else operands)
+    is_one = value.type.opcode == op.TypeVector and is_splat(operands, value.type)
+    arguments = [printer.of(operands[0])] if is_one else printer.all_of(operands)
     return expressions.call(printer.syntax.type_name(value.type, value.span), arguments)
 
 
@@ -44,17 +45,18 @@ def _store(printer: Printer, value: Value) -> Expression:
 
 def _access(printer: Printer, value: Value) -> Expression:
     base = value.operands[0]
-    return printer.path(printer.of(base), base.type.element, value.operands[1:])
+    return printer.path(printer.of(base), base.type.element, value.operands, 1)
 
 
 def _extract(printer: Printer, value: Value) -> Expression:
-    return printer.path(printer.of(value.operands[0]), value.operands[0].type, value.operands[1:])
+    whole = value.operands[0]
+    return printer.path(printer.of(whole), whole.type, value.operands, 1)
 
 
 def _insert(printer: Printer, value: Value) -> Expression:
     composite, part = (1, 0) if value.opcode == op.CompositeInsert else (0, 1)
     copy = printer.temporary(value.type, printer.of(value.operands[composite]), value.name)
-    place = printer.path(copy, value.type, value.operands[2:])
+    place = printer.path(copy, value.type, value.operands, 2)
     printer.line(f"{place.text} = {printer.of(value.operands[part]).text};")
     return copy
 
@@ -62,19 +64,18 @@ def _insert(printer: Printer, value: Value) -> Expression:
 def _shuffle(printer: Printer, value: Value) -> Expression:
     first, second = value.operands[0], value.operands[1]
     count = first.type.count
-    # An undefined component may be any.
-    picks = [each.bits if each.bits < count + second.type.count else 0 for each in value.operands[2:]]
-    if max(count, second.type.count, len(picks)) > 4:
+    if count > 4 or second.type.count > 4 or len(value.operands) > 6:
         raise printer.syntax.refusal(value.span, "swizzle of vectors this long")
-    if first is second or max(picks) < count or min(picks) >= count:
-        letters = "".join(["xyzw"[pick if pick < count else pick - count] for pick in picks])
-        return expressions.member(printer.of(first if picks[0] < count else second), letters)
-    parts = [
-        expressions.member(
-            printer.of(first if pick < count else second), "xyzw"[pick if pick < count else pick - count]
-        )
-        for pick in picks
-    ]
+    letters, sources = "", []
+    for index in range(2, len(value.operands)):
+        pick = value.operands[index].bits
+        # An undefined component may be any.
+        pick = pick if pick < count + second.type.count else 0
+        letters += "xyzw"[pick if pick < count else pick - count]
+        sources.append(first if pick < count else second)
+    if all(source is sources[0] for source in sources):
+        return expressions.member(printer.of(sources[0]), letters)
+    parts = [expressions.member(printer.of(source), letters[index]) for index, source in enumerate(sources)]
     return expressions.call(printer.syntax.type_name(value.type, value.span), parts)
 
 

@@ -31,8 +31,8 @@ from shadewright.passes.buffer_layouts import fit_layouts
 from shadewright.passes.expand import Expansion, expand
 from shadewright.passes.layout_shapes import Shapes
 from shadewright.passes.pointer_arguments import specialize_pointer_arguments
-from shadewright.passes.polyfills import SCALAR_FORMS, polyfills
-from shadewright.passes.polyfills_shapes import TO_STRUCT_FORMS, WITHOUT_PROJECTION, select_composites
+from shadewright.passes.polyfills import polyfills
+from shadewright.passes.polyfills_shapes import SCALAR_FORMS, TO_STRUCT_FORMS, WITHOUT_PROJECTION, select_composites
 from shadewright.passes.samplers import infer_handle_types, split_combined_samplers
 from shadewright.passes.switch_jumps import merge_falling_cases, route_breaks
 from shadewright.passes.transposes import ABSORB_TRANSPOSES

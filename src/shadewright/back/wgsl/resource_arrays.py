@@ -9,10 +9,11 @@ from shadewright.back.wgsl.intrinsics import lacks
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Region, Type, Value
+from shadewright.ir.nodes import Type, Value
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import path_of, resolve
+from shadewright.ir.rewrite import path_of
 from shadewright.ir.types import VOID
+from shadewright.passes.expand import Rewriter
 from shadewright.spirv import forms
 
 BOUND: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
@@ -25,8 +26,8 @@ def split_resource_arrays(program: Program) -> dict[Value, tuple[Value, int]]:
     """Gives each new variable's array, and its place there, counting through all dimensions."""
     arrays = {each for each in program.variables if each.type.storage in BOUND and each.type.element.form & forms.ARRAY}
     splitter = _Splitter(program, arrays)
-    for function in program.functions if arrays else []:
-        splitter.rewrite(Builder(program, function), function.body)
+    if arrays:
+        splitter.run(program)
     variables, program.variables = program.variables, []
     made: dict[Value, tuple[Value, int]] = {}
     for variable in variables:
@@ -45,7 +46,7 @@ def _dimensions(variable: Value) -> list[Type]:
 
 
 @final
-class _Splitter:
+class _Splitter(Rewriter):
     """Pointers and handles that come from an array are dropped, and made again at each instruction that uses them."""
 
     def __init__(self, program: Program, arrays: set[Value]) -> None:
@@ -53,19 +54,15 @@ class _Splitter:
         self.derived = arrays.copy()
         self.elements: dict[Value, dict[int, Value]] = {}
 
-    def rewrite(self, builder: Builder, region: Region) -> None:
-        code, region.code = region.code, []
-        for value in code:
-            resolve(value)
-            for inner in value.regions:
-                self.rewrite(builder, inner)
-            builder.code, builder.span, builder.reachable = region.code, value.span, True
-            if not any(each in self.derived for each in value.operands):
-                region.code.append(value)
-            elif value.opcode in _CHAINS or value.opcode == op.SampledImage or _loads_handle(value):
-                self.derived.add(value)
-            else:
-                self._use(builder, value)
+    def concerns(self, value: Value) -> bool:
+        return not self.derived.isdisjoint(value.operands)
+
+    def rewrite(self, builder: Builder, value: Value) -> Value | None:
+        if value.opcode in _CHAINS or value.opcode == op.SampledImage or _loads_handle(value):
+            self.derived.add(value)
+        else:
+            self._use(builder, value)
+        return value
 
     def _use(self, builder: Builder, value: Value) -> None:
         counts: dict[Value, int] = {}

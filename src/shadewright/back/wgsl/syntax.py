@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadewright.back.text.expressions import PRIMARY, Expression, float_text, number
-from shadewright.back.text.names import Namer
+from shadewright.back.text.names import Namer, Reserved
 from shadewright.back.text.printer import Spelling, Syntax
 from shadewright.back.wgsl.name_tables import RESERVED
 from shadewright.back.wgsl.support import lacked_type
@@ -15,6 +15,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.ir.types import BOOL, F16, F32, I32, U32
 from shadewright.spirv import forms
@@ -26,8 +27,8 @@ _LOWEST_I32: Final = 1 << 31
 
 @final
 class Wgsl(Syntax):
-    def __init__(self, program: Program, spellings: dict[int, Spelling]) -> None:
-        super().__init__("WGSL", program, Namer(RESERVED), spellings)
+    def __init__(self, program: Program, spellings: OpcodeTable[Spelling]) -> None:
+        super().__init__("WGSL", program, Namer(Reserved(RESERVED)), spellings)
         self.has_continuing = True
         self.structs: dict[Type, str] = {}
         # Each extension, with the span of something that needs it.

@@ -20,11 +20,15 @@ from shadewright.grammar.enums import Decoration, ExecutionModel, StorageClass
 from shadewright.grammar.load import BUILT_IN
 from shadewright.ir import ops
 from shadewright.ir.nodes import Function, Type, Value
+from shadewright.ir.opcode_maps import OpcodeTable
 from shadewright.ir.program import Program, workgroup_size
 from shadewright.ir.types import VOID
+from shadewright.passes.expand import Expander
 from shadewright.passes.stage_io import Leaf, Stage
 from shadewright.spirv import forms
 
+_SPELLINGS: Final = OpcodeTable(SPELLINGS)
+_OPERATIONS: Final = Expander(OPERATIONS)
 _SPACES: Final = {StorageClass.Private: "private", StorageClass.Workgroup: "workgroup"}
 _LARGEST_ID: Final = 65535
 _WIDTH: Final = 120
@@ -34,7 +38,7 @@ _WIDTH: Final = 120
 class Writer:
     def __init__(self, program: Program, stages: list[Stage], bindings: dict[Value, Binding]) -> None:
         self.program = program
-        self.syntax = Wgsl(program, SPELLINGS)
+        self.syntax = Wgsl(program, _SPELLINGS)
         self.printer = Printer(self.syntax)
         # The span behind each line, by its index.
         self.spans: dict[int, int] = {}
@@ -110,7 +114,9 @@ class Writer:
         attribute = f"@id({id}) " if 0 <= id <= _LARGEST_ID and self.ids.count(id) == 1 else ""
         type = syntax.type_name(constant.type, span)
         is_derived = constant.opcode == op.SpecConstantOp
-        value = spell_operation(self.printer, constant, [OPERATIONS]) if is_derived else syntax.constant(constant, span)
+        value = (
+            spell_operation(self.printer, constant, [_OPERATIONS]) if is_derived else syntax.constant(constant, span)
+        )
         self.printer.line(f"{attribute}override {name}: {type} = {value.text};")
 
     def _struct(self, struct: Type) -> None:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.base.diagnostics import ShaderError
 from shadewright.grammar import op, specs
 from shadewright.grammar.enums import Decoration as Kind
@@ -17,7 +20,6 @@ from shadewright.spirv import instruction as flat
 from shadewright.spirv.instruction import NO_TYPE, Instruction
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import operands_of
-from shadewright.spirv.types import element_word
 
 # An OpenCL access qualifier would follow these.
 _IMAGE_WORDS: Final = 9
@@ -35,17 +37,20 @@ class Declarations:
         self.program = program
         self.debug = debug
         # By the index of the defining instruction.
-        self.values: list[Value | None] = [None] * len(module.instructions)
+        self.values = vec[Value | None]([None] * len(module.instructions))
+        self._types = vec[Type | None]([None] * len(module.instructions))
+        self._namings = vec[Instruction | None]([None] * len(module.instructions))
+        for naming in module.naming:
+            if naming.opcode == op.Name:
+                self._namings[module.operand(naming, 1).index] = naming
         self.functions: dict[int, Function] = {}
-        self.names = {each.word(1): each for each in module.naming if each.opcode == op.Name}
-        self._types: list[Type | None] = [None] * len(module.instructions)
 
     def refusal(self, instruction: Instruction, what: str) -> ShaderError:
         message = f"{what} cannot be translated or transformed; `check`, `reflect` and `dis` take it"
         return self.program.refusal(~instruction.index, "unsupported", message)
 
-    def name(self, id: int) -> str:
-        naming = self.names.get(id)
+    def name(self, definition: Instruction) -> str:
+        naming = self._namings[definition.index]
         return "" if naming is None else naming.string(2)
 
     def is_dropped(self, instruction: Instruction) -> bool:
@@ -56,12 +61,12 @@ class Declarations:
     def lift(self) -> None:
         module, program = self.module, self.program
         for function in module.functions[1:]:
-            id = function.declaration.id
-            self.functions[id] = Function(self.name(id), VOID, ~function.declaration.index)
+            declaration = function.declaration
+            self.functions[declaration.id] = Function(self.name(declaration), VOID, ~declaration.index)
         extended: list[Instruction] = []
         described: list[Instruction] = []
         for instruction in module.instructions:
-            if instruction.function or not (instruction.id or instruction.opcode == op.SamplerImageAddressingModeNV):
+            if instruction.function or (instruction.id == 0 and instruction.opcode != op.SamplerImageAddressingModeNV):
                 continue
             if opcodes.is_a(instruction.opcode, opcodes.TYPE):
                 self._declare_type(instruction)
@@ -79,7 +84,7 @@ class Declarations:
             program.annotations.append(value)
         self._describe(described)
 
-    def value(self, id: int) -> Value:
+    def value(self, id: i64) -> Value:
         definition = self.module.definition(id)
         value = self.values[definition.index]
         if value is not None:
@@ -105,9 +110,11 @@ class Declarations:
         return values
 
     def decorations(self, decorations: list[flat.Decoration]) -> list[Decoration]:
-        if len(decorations) > 2 or (len(decorations) == 2 and decorations[0].kind == decorations[1].kind):
+        if _may_repeat(decorations):
             # Groups can apply one decoration twice.
             decorations = list({tuple(each.source.words(each.position - 1)): each for each in decorations}.values())
+        if len(decorations) == 1:
+            return [self._decoration(decorations[0])]
         return [self._decoration(each) for each in decorations] if decorations else NO_DECORATIONS
 
     def _decoration(self, decoration: flat.Decoration) -> Decoration:
@@ -138,7 +145,7 @@ class Declarations:
         """A struct comes without its members, so this never goes round a cycle of pointers."""
         types, declaration, form = self.program.types, source.declaration, source.form
         if form == forms.STRUCT:
-            return types.struct(self.name(source.id))
+            return types.struct(self.name(declaration))
         if form & forms.ARRAY and source.has_decoration(Kind.ArrayStrideIdEXT):
             length = [self.value(declaration.word(3))] if form == forms.SIZED_ARRAY else []
             return types.decorated_array(self.type(source.element), length, self.decorations(declaration.decorations))
@@ -156,7 +163,7 @@ class Declarations:
             return types.floating(source.width, source.encoding)
         if form & (forms.UNTYPED_POINTER | forms.SAMPLER):
             return types.sampler() if form == forms.SAMPLER else types.untyped_pointer(source.storage, stride)
-        if not element_word(source.opcode):
+        if source.element is NO_TYPE:
             return types.other(source.opcode, None, self.operands(declaration, 2))
         if form == forms.FUNCTION or (source.announced >= 0 and source.element.form != forms.STRUCT):
             raise self.refusal(declaration, "a pointer to a function, or one announced for something but a struct,")
@@ -187,12 +194,12 @@ class Declarations:
         if opcodes.is_a(opcode, opcodes.VARIABLE):
             if type.storage == StorageClass.Uniform and _is_buffer_block(instruction.type.element):
                 type = program.types.pointer(StorageClass.StorageBuffer, type.element)
-            operands = self.operands(instruction, 4) if instruction.size > 4 else []
-            program.variables.append(program.global_value(opcode, type, operands))
-            return program.variables[-1]
+            operands = self.operands(instruction, 4) if instruction.size > 4 else nodes.NO_VALUES
+            variable = program.global_value(opcode, type, operands)
+            program.variables.append(variable)
+            return variable
         value = self._constant(instruction, type)
-        if instruction.has_decoration(Kind.BuiltIn) or value.opcode == op.SpecConstant:
-            # It is told apart by its decorations, so it cannot be the interned one.
+        if _is_told_apart(instruction, value):
             own = program.global_value(value.opcode, type, value.operands)
             own.bits = value.bits
             program.constants.append(own)
@@ -208,8 +215,8 @@ class Declarations:
         if opcode == op.SpecConstantOp:
             return program.spec_operation(instruction.word(3), type, self.operands(instruction, 4))
         if opcode in (op.Constant, op.SpecConstant):
-            bits = 0
-            for position in range(3, instruction.size):
+            bits = instruction.word(3)
+            for position in range(4, instruction.size):
                 bits |= instruction.word(position) << 32 * (position - 3)
             bits &= (1 << type.width) - 1
         elif type is BOOL and opcode <= op.SpecConstantFalse:
@@ -225,12 +232,12 @@ class Declarations:
     def _describe(self, instructions: list[Instruction]) -> None:
         """Decorations can name any constant, so they come last."""
         module = self.module
-        owned = {*self.program.variables, *self.program.constants}
         for instruction in instructions:
-            value = self.values[instruction.index]
-            if value is not None and (value in owned or value.opcode in (op.SpecConstantOp, op.SpecConstantComposite)):
-                value.name, value.span = self.name(instruction.id) or value.name, ~instruction.index
-                value.decorations = self.decorations(instruction.decorations) if value in owned else NO_DECORATIONS
+            value = self.value(instruction.id)
+            is_own = opcodes.is_a(value.opcode, opcodes.VARIABLE) or _is_told_apart(instruction, value)
+            if is_own or value.opcode in (op.SpecConstantOp, op.SpecConstantComposite):
+                value.name, value.span = self.name(instruction) or value.name, ~instruction.index
+                value.decorations = self.decorations(instruction.decorations) if is_own else NO_DECORATIONS
         for source in module.declared_types:
             if source.form == forms.STRUCT:
                 struct = self.type(source)
@@ -238,21 +245,39 @@ class Declarations:
                     ~source.declaration.index,
                     self.decorations(source.declaration.decorations),
                 )
-                for member, decorations in zip(struct.members, source.member_decorations, strict=False):
-                    self._describe_member(member, decorations)
+                for index, decorations in enumerate(source.member_decorations):
+                    self._describe_member(struct.members[index], decorations)
         for naming in module.naming:
             if naming.opcode == op.MemberName:
                 self.type(module.type(naming.word(1))).members[naming.word(2)].name = naming.string(3)
 
     def _describe_member(self, member: Member, decorations: list[flat.Decoration]) -> None:
+        has_others = False
         for decoration in decorations:
+            has_others = has_others or decoration.kind not in _LAYOUT
             if decoration.kind == Kind.Offset:
                 member.offset = decoration.value
             elif decoration.kind == Kind.MatrixStride:
                 member.matrix_stride = decoration.value
             elif decoration.kind == Kind.RowMajor:
                 member.row_major = True
-        member.decorations = self.decorations([each for each in decorations if each.kind not in _LAYOUT])
+        if has_others:
+            member.decorations = self.decorations([each for each in decorations if each.kind not in _LAYOUT])
+
+
+def _is_told_apart(declaration: Instruction, constant: Value) -> bool:
+    """By its decorations, so that it cannot be the interned one."""
+    return constant.opcode == op.SpecConstant or declaration.has_decoration(Kind.BuiltIn)
+
+
+def _may_repeat(decorations: list[flat.Decoration]) -> bool:
+    kinds: i64 = 0
+    for decoration in decorations:
+        bit = 1 << i64(decoration.kind) % 63
+        if kinds & bit:
+            return True
+        kinds |= bit
+    return False
 
 
 def _is_buffer_block(type: flat.Type) -> bool:

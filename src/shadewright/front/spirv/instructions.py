@@ -9,6 +9,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.base.source import MAX_FILES, Source, make_span
 from shadewright.base.target import SPIRV_1_4
 from shadewright.front.spirv.declarations import Declarations
@@ -22,8 +25,9 @@ from shadewright.ir.types import VOID
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import NO_TYPE, Instruction
 from shadewright.spirv.module import Block
-from shadewright.spirv.operands import Walker, id_positions
+from shadewright.spirv.operands import id_positions
 
+_NO_PHIS: Final[list[Instruction]] = []
 _NOT_STORABLE: Final = forms.POINTER | forms.IMAGE | forms.SAMPLER | forms.SAMPLED_IMAGE | forms.ACCELERATION_STRUCTURE
 
 
@@ -37,10 +41,9 @@ class Instructions:
         self.program = declarations.program
         self.values = declarations.values
         self.builder = builder
-        self.region = 0
-        self.is_open = [True]
+        self.region: i64 = 0
+        self.is_open = vec[bool]([True])
         self._files = files
-        self._walker = Walker(declarations.module, None)
         self._line = 0
         self._phis: dict[int, Value] = {}
         # For each phi, its value by parent.
@@ -48,7 +51,7 @@ class Instructions:
         self._spills: dict[Value, Value] = {}
         self._scopes: dict[tuple[int, int], Value] = {}
 
-    def use(self, id: int) -> Value:
+    def use(self, id: i64) -> Value:
         definition = self.module.definition(id)
         value = self.values[definition.index]
         if value is not None:
@@ -105,7 +108,7 @@ class Instructions:
         variable = self._phis.get(phi.index)
         if variable is None:
             variable = self._phis[phi.index] = self._variable(self.declarations.type(phi.type), "")
-            variable.name, variable.span = self.declarations.name(phi.id), ~phi.index
+            variable.name, variable.span = self.declarations.name(phi), ~phi.index
             self._incoming[phi.index] = {phi.word(at + 1): phi.word(at) for at in range(3, phi.size, 2)}
         return variable
 
@@ -115,10 +118,11 @@ class Instructions:
         return value
 
     def phis_of(self, block: Block) -> list[Instruction]:
-        phis = []
+        phis = _NO_PHIS
         for index in range(block.label.index + 1, block.terminator.index):
             instruction = self.module.instructions[index]
             if instruction.opcode == op.Phi:
+                phis = [] if phis is _NO_PHIS else phis
                 phis.append(instruction)
             elif instruction.opcode not in (op.Line, op.NoLine, op.ExtInst):
                 break
@@ -147,7 +151,7 @@ class Instructions:
         value.mark = self.region
         if instruction.decorations:
             value.decorations = self.declarations.decorations(instruction.decorations)
-        value.name = self.declarations.name(instruction.id)
+        value.name = self.declarations.name(instruction)
 
     def lift_block(self, block: Block) -> None:
         """Up to its terminator, which the builder's span is left at."""
@@ -159,9 +163,9 @@ class Instructions:
             if opcode in (op.Line, op.NoLine):
                 if self.declarations.debug:
                     self._set_line(instruction.word(1), instruction.word(2), instruction.word(3))
-            elif opcodes.is_a(opcode, opcodes.EXTENDED):
+            elif opcode in (op.ExtInst, op.ExtInstWithForwardRefsKHR):
                 self._extended(instruction)
-            elif opcodes.is_a(opcode, opcodes.VARIABLE):
+            elif opcode in (op.Variable, op.UntypedVariableKHR):
                 variable = Value(
                     opcode, self.declarations.type(instruction.type), self.operands(instruction, 4), builder.span
                 )
@@ -171,22 +175,22 @@ class Instructions:
                 self._plain(instruction)
         builder.span = self._line or ~block.terminator.index
 
-    def operands(self, instruction: Instruction, first: int) -> list[Value]:
-        spec, size = self.module.grammar.core.instruction(instruction.opcode), instruction.size
-        if spec is None or size > specs.MASKED_WORDS:
+    def operands(self, instruction: Instruction, first: i64) -> list[Value]:
+        size: i64 = instruction.size
+        if size > specs.MASKED_WORDS:
             ids = set(id_positions(self.module, instruction))
             words = instruction.words()
             return [self.use(words[at]) if at in ids else self.program.literal(words[at]) for at in range(first, size)]
-        mask = spec.plain_id_mask
-        if spec.rest_is_ids:
-            mask |= (1 << size) - (2 << spec.plain_operands)
-        elif size > spec.plain_operands + 1:
-            self._walker.walk(instruction, spec)
-            mask = self._walker.id_mask
-        return [
-            self.use(instruction.word(at)) if mask >> at & 1 else self.program.literal(instruction.word(at))
-            for at in range(first, size)
-        ]
+        # A list that is written out is allocated once, and one that grows twice.
+        if size == first + 1:
+            return [self._operand(instruction, first)]
+        if size == first + 2:
+            return [self._operand(instruction, first), self._operand(instruction, first + 1)]
+        return [self._operand(instruction, position) for position in range(first, size)]
+
+    def _operand(self, instruction: Instruction, position: i64) -> Value:
+        word = instruction.word(position)
+        return self.use(word) if instruction.id_mask >> position & 1 else self.program.literal(word)
 
     def _plain(self, instruction: Instruction) -> None:
         opcode, declarations = instruction.opcode, self.declarations
@@ -223,7 +227,7 @@ class Instructions:
                 return
         type = declarations.type(instruction.type)
         if declarations.value(instruction.word(3)).name == "GLSL.std.450":
-            self.define(instruction, self.builder.glsl(number, type, [self.use(id) for id in instruction.words(5)]))
+            self.define(instruction, self.builder.glsl(number, type, self.operands(instruction, 5)))
         else:
             self.define(instruction, self.builder.emit(op.ExtInst, type, self.operands(instruction, 3)))
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append
+
 from shadewright.front.spirv.instructions import Instructions
 from shadewright.grammar import op
 from shadewright.ir import ops
@@ -47,7 +49,7 @@ class Regions:
 
     def _open_region(self) -> int:
         outer, self.code.region = self.code.region, len(self.code.is_open)
-        self.code.is_open.append(True)
+        self.code.is_open = append(self.code.is_open, True)
         return outer
 
     def _close_region(self, outer: int) -> None:
@@ -88,7 +90,8 @@ class Regions:
         return ops.LEAVE if target is self._leave else 0
 
     def _follow(self, source: Block, target: Block, end: _End) -> Block:
-        self.code.pass_values(source, [target])
+        if self.code.phis_of(target):
+            self.code.pass_values(source, [target])
         if target in end.blocks:
             end.reached = target
             self.builder.terminate(end.terminator)
