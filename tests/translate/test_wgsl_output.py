@@ -350,7 +350,6 @@ def test_entry_points_share_a_module():
         ("comp", "layout(binding = 0, r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }", "atomics on textures"),
         ("comp", "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }", "without a format"),
         ("comp", WORDS + "layout(binding = 1) uniform sampler2D t[99]; void main() { v[0] = textureSize(t[v[1]], 0).x; }", "arrays of textures"),
-        ("comp", WORDS + "layout(binding = 0) buffer B { float f; }; void main() { f = v[1]; }", "writable buffer twice"),
         ("comp", WORDS + "void main() { if (gl_GlobalInvocationID.x >= v[0]) return; barrier(); }", "uniform"),
         ("comp", WORDS + "void main() { int n = v[0]; if (gl_LocalInvocationIndex == 1) n = 0; if (n > 0) barrier(); }", "uniform"),
         ("comp", WORDS + "void main() { v[1] = 1; memoryBarrierBuffer(); atomicAdd(v[0], 1); }", "memory barrier"),

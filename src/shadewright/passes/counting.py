@@ -39,7 +39,7 @@ def copy_in_loop(
     array: Type,
     value: Value | None,
     load: Callable[[Value], Value],
-    store: Callable[[Value, Value], None],
+    store: Callable[[Value, Value], object],
 ) -> None:
     """Stores each element of `value` by its index; or without one, loads each and returns the array."""
     elements = builder.variable(array, "elements")

@@ -11,6 +11,7 @@ from typing import Final, final
 from shadewright.back.text.options import TextOptions
 from shadewright.back.wgsl.intrinsics import lacks
 from shadewright.back.wgsl.layouts import suits_a_uniform_buffer
+from shadewright.back.wgsl.memories import is_declared_read
 from shadewright.back.wgsl.resource_arrays import BOUND
 from shadewright.base.diagnostics import WARNING, Diagnostic
 from shadewright.grammar import op
@@ -131,11 +132,6 @@ def _space(program: Program, variable: Value, used: list[set[Value]], warnings: 
     if change is not None and in_vertex:
         raise lacks(program, change.span, "writes or atomics on a buffer that a vertex shader uses")
     return "storage, read" if change is None else "storage, read_write"
-
-
-def is_declared_read(buffer: Value) -> bool:
-    members = [member.decoration(Decoration.NonWritable) for member in buffer.type.element.members]
-    return buffer.decoration(Decoration.NonWritable) is not None or None not in members
 
 
 def _first_change(program: Program, variable: Value) -> Value | None:

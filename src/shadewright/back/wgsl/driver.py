@@ -11,11 +11,12 @@ from shadewright.back.wgsl.draw_parameters import supply_draw_parameters
 from shadewright.back.wgsl.early_errors import defer_early_errors
 from shadewright.back.wgsl.flow import carry_kills, complete_flow
 from shadewright.back.wgsl.layouts import WgslLayout
+from shadewright.back.wgsl.memories import BUFFERS, pointed_into, word_memories
 from shadewright.back.wgsl.operations import OPERATIONS, TIDY
 from shadewright.back.wgsl.overrides import settle_overrides
 from shadewright.back.wgsl.resource_arrays import split_resource_arrays
 from shadewright.back.wgsl.stages import check_entry_points, flatten_stages
-from shadewright.back.wgsl.support import check_types
+from shadewright.back.wgsl.support import Survey
 from shadewright.back.wgsl.synchronization import adapt_synchronization
 from shadewright.back.wgsl.textures import TEXTURES
 from shadewright.back.wgsl.writer import Writer
@@ -41,7 +42,6 @@ from shadewright.spirv import forms
 
 # wgpu has subgroups, but refuses the directive that the standard asks for, and lacks `subgroupElect`.
 WGPU: Final = "wgpu"
-_BUFFERS: Final = (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant)
 _POLYFILLS: Final[dict[int, Expansion]] = {
     **polyfills(op.OuterProduct, ops.GLSL + GLSL.MatrixInverse, op.FMod, op.SMod, op.IsNan, op.IsInf),
     **polyfills(op.IAddCarry, op.ISubBorrow, op.UMulExtended, op.SMulExtended, op.SDot, op.UDot, op.SUDot),
@@ -60,13 +60,14 @@ def translate(program: Program, options: TextOptions) -> Translation:
     program.functions = reachable_functions([entry.function for entry in program.entry_points])
     drop_unused_values(program)
     check_entry_points(program)
-    uses_subgroups = check_types(program)
+    survey, shapes = Survey(program), Shapes(WgslLayout(program))
     warnings = settle_overrides(program)
     specialize_pointer_arguments(program, _is_passable)
+    _emulate_types(program, survey, shapes)
     has_barriers = adapt_synchronization(program)
     prepare(program, options)
     warnings += supply_draw_parameters(program)
-    if uses_subgroups:
+    if survey.uses_subgroups:
         from shadewright.back.wgsl.subgroups import adapt_subgroups
 
         adapt_subgroups(program, options.version == WGPU)
@@ -74,7 +75,7 @@ def translate(program: Program, options: TextOptions) -> Translation:
     infer_handle_types(program)
     expand(program, _POLYFILLS)
     elements = split_resource_arrays(program)
-    fit_layouts(program, dict.fromkeys(_BUFFERS, Shapes(WgslLayout(program))))
+    fit_layouts(program, dict.fromkeys(BUFFERS, shapes))
     specialize_pointer_arguments(program, _is_passable)
     expand(program, {**TEXTURES, **ABSORB_TRANSPOSES})
     drop_unused_values(program)
@@ -98,6 +99,21 @@ def translate(program: Program, options: TextOptions) -> Translation:
     translation.spans = {len(header) + index + 1: span for index, span in writer.spans.items()}
     translation.spans.update(enumerate(directives.values(), 1))
     return translation
+
+
+def _emulate_types(program: Program, survey: Survey, shapes: Shapes) -> None:
+    pointed = pointed_into(program)
+    memories = word_memories(program, survey, shapes, pointed)
+    if memories or survey.has_narrow_types:
+        program.variables = [v for v in program.variables if v in survey.variables or v.type.storage not in BUFFERS]
+    if memories:
+        from shadewright.back.wgsl.words import lower_to_words
+
+        lower_to_words(program, memories, pointed)
+    if survey.has_narrow_types:
+        from shadewright.back.wgsl.narrow import widen_narrow_types
+
+        widen_narrow_types(program)
 
 
 def _is_passable(pointer: Value) -> bool:

@@ -11,6 +11,7 @@ from typing import Final
 from shadewright.back.text.expressions import float_text
 from shadewright.back.text.module import Contents, is_specialized
 from shadewright.back.wgsl.intrinsics import lacks
+from shadewright.back.wgsl.support import is_narrow
 from shadewright.base.diagnostics import WARNING, Diagnostic
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
@@ -67,6 +68,8 @@ def _skip_composite(constant: Value) -> None:
 def _fits_an_initializer(constant: Value) -> bool:
     if constant.opcode != op.SpecConstantOp:
         return True
+    if is_narrow(constant.type) or any(is_narrow(each.type) for each in constant.operands):
+        return False
     is_logical = op.LogicalEqual <= constant.bits <= op.SLessThanEqual
     return constant.type.form & forms.SCALAR != 0 and (is_logical or constant.bits in _IN_INITIALIZERS)
 

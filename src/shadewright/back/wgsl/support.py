@@ -2,34 +2,66 @@
 
 from __future__ import annotations
 
+from typing import final
+
 from shadewright.back.wgsl.intrinsics import lacks
 from shadewright.grammar import op
-from shadewright.grammar.enums import BuiltIn, Decoration, StorageClass
+from shadewright.grammar.enums import BuiltIn, FPEncoding, StorageClass
 from shadewright.ir import ops
-from shadewright.ir.nodes import Type, Value
+from shadewright.ir.nodes import Region, Type, Value
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import instructions
 from shadewright.spirv import forms
 
 
-def check_types(program: Program) -> bool:
-    """Gives whether the program works with subgroups."""
-    seen: set[Type] = set()
-    blocks: set[Value] = set()
-    uses_subgroups = False
-    for function in program.functions:
-        for value in instructions(function.body):
-            _check(program, value.type, value.span, seen)
-            uses_subgroups = uses_subgroups or _is_of_subgroups(value)
+@final
+class Survey:
+    """What the code uses. Odd types are the narrow ones, and structs without members."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.variables: set[Value] = set()
+        self.uses_subgroups = False
+        self.has_narrow_types = False
+        self.has_odd_types = False
+        self._is_seen = [False] * program.types.count
+        for function in program.functions:
+            self._walk(function.body)
+
+    def _walk(self, region: Region) -> None:
+        for value in region.code:
+            self._check(value.type, value.span)
+            self.uses_subgroups = self.uses_subgroups or _is_of_subgroups(value)
             for operand in value.operands:
                 if operand.is_global:
-                    _check(program, operand.type, value.span, seen)
-                    uses_subgroups = uses_subgroups or _is_subgroup_mask(operand)
-                    if operand.type.storage == StorageClass.Workgroup and operand.type.element.decorations:
-                        blocks.add(operand)
-            if len(blocks) > 1 and all(each.decoration(Decoration.Aliased) is not None for each in blocks):
-                raise lacks(program, value.span, "workgroup variables that share their memory")
-    return uses_subgroups
+                    self._check(operand.type, value.span)
+                    if operand.opcode == op.Variable:
+                        self.variables.add(operand)
+                        self.uses_subgroups = self.uses_subgroups or _is_subgroup_mask(operand)
+            for inner in value.regions:
+                self._walk(inner)
+
+    def _check(self, root: Type, span: int) -> None:
+        if self._is_seen[root.index]:
+            return
+        pending = [root]
+        while pending:
+            type = pending.pop()
+            if self._is_seen[type.index]:
+                continue
+            self._is_seen[type.index] = True
+            if is_narrow(type) and type.form & forms.SCALAR:
+                self.has_narrow_types = self.has_odd_types = True
+            elif what := lacked_type(type):
+                raise lacks(self.program, span, what)
+            self.has_odd_types = self.has_odd_types or (type.form == forms.STRUCT and not type.members)
+            pending.append(type.element)
+            for member in type.members:
+                pending.append(member.type)
+
+
+def is_narrow(type: Type) -> bool:
+    """Of a scalar or a vector: whether it is an integer of 8 or 16 bits, or a bfloat16."""
+    return type.width in (8, 16) and (type.form & forms.INTS != 0 or type.encoding == FPEncoding.BFloat16KHR)
 
 
 def _is_of_subgroups(value: Value) -> bool:
@@ -42,20 +74,6 @@ def _is_of_subgroups(value: Value) -> bool:
 
 def _is_subgroup_mask(variable: Value) -> bool:
     return BuiltIn.SubgroupEqMask <= variable.built_in() <= BuiltIn.SubgroupLtMask
-
-
-def _check(program: Program, root: Type, span: int, seen: set[Type]) -> None:
-    if root in seen:
-        return
-    pending = [root]
-    while pending:
-        type = pending.pop()
-        if type not in seen:
-            seen.add(type)
-            what = lacked_type(type)
-            if what:
-                raise lacks(program, span, what)
-            pending += [type.element, *[member.type for member in type.members]]
 
 
 def lacked_type(type: Type) -> str:

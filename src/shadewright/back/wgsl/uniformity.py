@@ -8,8 +8,8 @@ is, to be refused: taking one invocation's word for it would change what the sha
 
 from __future__ import annotations
 
-from shadewright.back.wgsl.bindings import is_declared_read
 from shadewright.back.wgsl.intrinsics import EFFECT, built_in
+from shadewright.back.wgsl.memories import is_declared_read
 from shadewright.grammar import op
 from shadewright.grammar.enums import BuiltIn, StorageClass
 from shadewright.ir import ops

@@ -128,10 +128,6 @@ class Writer:
             members += [f"{part}: {syntax.type_name(type, member.span or span)}" for part, type in parts]
             if extra:
                 members[-1] = f"@size({measure(parts[-1][1])[0] + extra}) {members[-1]}"
-        for member in struct.members:
-            inner = member.type.innermost()
-            if member.offset >= 0 and inner.form == forms.STRUCT and not inner.members:
-                raise syntax.refusal(span, "struct without members, and a buffer has no room for a stand-in")
         self._braced(syntax.structs[struct], members or ["unused: u32"], span)
 
     def _braced(self, name: str, members: list[str], span: int) -> None:

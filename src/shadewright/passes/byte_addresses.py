@@ -1,0 +1,100 @@
+"""Where the parts of a value are in memory, for the passes that turn typed accesses into accesses to words.
+
+A type without offsets and strides, such as a workgroup variable's, is given a layout of our own.
+"""
+# interpreted
+
+from __future__ import annotations
+
+from copy import copy
+from typing import Final, final
+
+from shadewright.base.numerics import round_up
+from shadewright.grammar import op
+from shadewright.ir.builder import Builder
+from shadewright.ir.nodes import Member, Type, Value
+from shadewright.ir.types import U32
+from shadewright.spirv import forms
+
+WORD: Final = 4
+_MOST_ALIGNMENT: Final = 16
+
+
+@final
+class Address:
+    """A `type` at byte `offset` plus `constant`. `offset`, if there is one, is a multiple of `alignment`."""
+
+    def __init__(self, type: Type, offset: Value | None = None, alignment: int = _MOST_ALIGNMENT) -> None:
+        self.type = type
+        self.offset = offset
+        self.constant = 0
+        self.alignment = alignment
+        # Of the matrices in it, or that it is a column of.
+        self.matrix_stride = 0
+        self.row_major = False
+
+    def total(self, builder: Builder) -> Value:
+        constant = builder.program.number(U32, self.constant)
+        if self.offset is None:
+            return constant
+        return builder.emit(op.IAdd, U32, [self.offset, constant]) if self.constant else self.offset
+
+    def word_alignment(self) -> int:
+        """What it is known to be a multiple of: 1, 2 or WORD."""
+        return min(self.alignment, self.constant & -self.constant or WORD, WORD)
+
+    def fills_words(self) -> bool:
+        """Of a vector: whether the words that it touches hold nothing else."""
+        return self.word_alignment() == WORD and size_of(self.type) % WORD == 0 and not self.row_major
+
+    def advanced(self, builder: Builder, index: Value, stride: int) -> Address:
+        moved = copy(self)
+        if index.opcode == op.Constant:
+            moved.constant += stride * (index.bits - (index.bits >> index.type.width - 1 << index.type.width))
+            return moved
+        distance = builder.bitcast(index, U32) if index.type.width == 32 else builder.emit(op.SConvert, U32, [index])
+        if stride != 1:
+            distance = builder.emit(op.IMul, U32, [distance, builder.program.u32(stride)])
+        moved.offset = distance if self.offset is None else builder.emit(op.IAdd, U32, [self.offset, distance])
+        moved.alignment = min(self.alignment, stride & -stride or _MOST_ALIGNMENT)
+        return moved
+
+    def part(self, builder: Builder, index: Value) -> Address:
+        type = self.type
+        if type.form != forms.STRUCT:
+            part = self.advanced(builder, index, self._stride())
+            part.type = type.element
+            return part
+        member, part = type.members[index.bits], copy(self)
+        part.constant += member.offset if member.offset >= 0 else _end(type.members[: index.bits])
+        part.type, part.matrix_stride, part.row_major = member.type, member.matrix_stride, member.row_major
+        return part
+
+    def parts(self, builder: Builder) -> list[Address]:
+        count = len(self.type.members) or self.type.count
+        return [self.part(builder, builder.program.u32(index)) for index in range(count)]
+
+    def _stride(self) -> int:
+        type = self.type
+        if self.matrix_stride and type.form & (forms.VECTOR if self.row_major else forms.MATRIX):
+            return self.matrix_stride
+        return type.stride or size_of(type.scalar() if self.row_major else type.element)
+
+
+def size_of(type: Type, member: Member | None = None) -> int:
+    """Up to the end of its last part. An array of unknown length counts as empty."""
+    if type.form == forms.STRUCT:
+        return _end(type.members)
+    if type.form & forms.ARRAY:
+        return type.count * (type.stride or size_of(type.element))
+    if type.form == forms.MATRIX and member is not None and member.matrix_stride:
+        return member.matrix_stride * (type.element.count if member.row_major else type.count)
+    return type.width // 8 or WORD if type.form & forms.SCALAR else type.count * size_of(type.element)
+
+
+def _end(members: list[Member]) -> int:
+    end = 0
+    for member in members:
+        size = size_of(member.type, member)
+        end = end + round_up(size, WORD) if member.offset < 0 else max(end, member.offset + size)
+    return end
