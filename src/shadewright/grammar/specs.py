@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.base.name_table import NameTable, table_of
 from shadewright.base.target import SPIRV_1_0
 
@@ -47,6 +50,8 @@ _CATEGORIES: Final = {
 }
 # Longer runs of operands than an instruction's id mask can hold take the general walk.
 MASKED_WORDS: Final = 60
+# The enumerants of the core specification, which are kept where finding one needs no hashing.
+_COMMON_VALUES: Final = 128
 
 
 @final
@@ -69,7 +74,7 @@ class Spec:
 
     def __init__(self, value: int, row: Row, owner: InstructionSet, kind_name: str = "") -> None:
         names, operands, capabilities, extensions, version, last_version = row
-        self.value = value
+        self.value: i64 = value
         self.kind_name = kind_name
         self.name = names.partition(" ")[0]
         self.capabilities = [owner.kind("Capability").value_of(name) for name in capabilities.split()]
@@ -81,14 +86,15 @@ class Spec:
         self.operands = specs
         self.has_type = bool(specs) and specs[0].kind.category == RESULT_TYPE
         self.has_result = any(operand.kind.category == RESULT for operand in specs[:2])
+        self.result_word: i64 = int(self.has_type) + 1 if self.has_result else 0
         # Most instructions are a fixed run of ids and integers, and need no walk when they have just that run.
         run = 0
         id_mask = 0
         while run < len(specs) and not specs[run].optional and specs[run].kind.category <= FLOAT:
             id_mask |= int(specs[run].kind.category == ID) << run + 1
             run += 1
-        self.plain_operands = run
-        self.plain_id_mask = id_mask
+        self.plain_operands: i64 = run
+        self.plain_id_mask: i64 = id_mask
         self.rest_is_optional = all(operand.optional for operand in specs[run:])
         self.rest_is_ids = run == len(specs) - 1 and specs[run].repeats and specs[run].kind.category == ID
 
@@ -98,18 +104,22 @@ class OperandKind:
     def __init__(self, name: str, rows: KindRows, owner: InstructionSet) -> None:
         category, parts, enumerants = rows
         self.name = name
-        self.category = _CATEGORIES.get(name, _CATEGORIES.get(category, INTEGER))
+        self.category: i64 = _CATEGORIES.get(name, _CATEGORIES.get(category, INTEGER))
         self.parts = [OperandSpec(part, owner) for part in parts.split()]
         self._owner = owner
         self._rows = enumerants
         self._enumerants: dict[int, Spec] = {}
+        self._common = vec[Spec | None]([None] * _COMMON_VALUES)
         self._values: dict[str, int] = {}
         self._table: NameTable | None = None
 
     def enumerant(self, value: int) -> Spec | None:
-        found = self._enumerants.get(value)
+        is_common = 0 <= value < _COMMON_VALUES
+        found = self._common[value] if is_common else self._enumerants.get(value)
         if found is None and value in self._rows:
             found = self._enumerants.setdefault(value, Spec(value, self._rows[value], self._owner, self.name))
+            if is_common:
+                self._common[value] = found
         return found
 
     def values(self) -> dict[str, int]:
@@ -140,13 +150,14 @@ class InstructionSet:
         self._rows = rows[0]
         self._kind_rows = rows[1]
         self._core = core
-        self._specs: list[Spec | None] = [None] * (max(rows[0], default=0) + 1)
+        self._count = max(rows[0], default=0) + 1
+        self._specs = vec[Spec | None]([None] * self._count)
         self._kinds: dict[str, OperandKind] = {}
         self._opcodes: dict[str, int] = {}
         self._table: NameTable | None = None
 
     def instruction(self, opcode: int) -> Spec | None:
-        if opcode >= len(self._specs):
+        if opcode >= self._count:
             return None
         found = self._specs[opcode]
         if found is None and opcode in self._rows:

@@ -13,14 +13,14 @@ from shadewright.spirv.instruction import Instruction
 from shadewright.spirv.module import Block, Function, Module
 
 
-def first_target(terminator: Instruction) -> int:
+def first_target(terminator: Instruction) -> i64:
     """The word of its first label; past its end if it has none."""
     if terminator.opcode == op.Branch:
         return 1
     return 2 if terminator.opcode in (op.BranchConditional, op.Switch) else terminator.size
 
 
-def next_target(module: Module, terminator: Instruction, position: int) -> int:
+def next_target(module: Module, terminator: Instruction, position: i64) -> i64:
     if terminator.opcode == op.Switch:
         return position + 1 + (module.operand_type(terminator, 1).width + 31) // 32
     return 3 if position == 2 else terminator.size
@@ -37,7 +37,7 @@ class Flow:
 
     def __init__(self, module: Module, function: Function) -> None:
         self.module = module
-        self.first = function.first_block
+        self.first: i64 = function.first_block
         self.count = function.end_block - function.first_block
         self.merges = vec[i64]([-1] * self.count)
         self.continues = vec[i64]([-1] * self.count)
@@ -47,10 +47,10 @@ class Flow:
         self.predecessors = self.successors.reversed()
         self.dominators = Dominators(self.successors, self.predecessors)
 
-    def block(self, node: int) -> Block:
+    def block(self, node: i64) -> Block:
         return self.module.blocks[self.first + node]
 
-    def node_at(self, instruction: Instruction, position: int) -> int:
+    def node_at(self, instruction: Instruction, position: i64) -> i64:
         """The block whose label is in word `position`."""
         return self.module.operand(instruction, position).block - self.first
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.strings import read_i32_le
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 
 def word_at(data: bytes, index: i64) -> i64:
@@ -22,16 +22,17 @@ def word_at(data: bytes, index: i64) -> i64:
 class Instruction:
     """Word 0 holds the opcode, so the first operand after a result type and a result is word 3."""
 
-    def __init__(self, data: bytes, start: i64, size: i64, opcode: int, index: int, type: Type | None) -> None:
+    def __init__(self, data: bytes, start: i64, size: i64, opcode: i64, index: i64, type: Type) -> None:
         self.data = data
         self.start = start
+        # Not native, since rules compare it with counts of any size.
         self.size: int = size
         self.opcode = opcode
         self.index = index
-        self.id = 0
+        self.id: i64 = 0
         # Indexes into the module's functions and blocks, whose entries 0 stand for "outside".
-        self.function = 0
-        self.block = 0
+        self.function: i64 = 0
+        self.block: i64 = 0
         # Bit n is set when word n is an id in use, apart from the result type; unless it is too long for a mask.
         self.id_mask: i64 = 0
         # Bit n is set when word n is an id that needs a second look: anything but a value that is already defined,
@@ -41,32 +42,39 @@ class Instruction:
         self.broken = False
         # The module keeps a list of its users.
         self.watched = False
+        # `size` again, for reading words. It fits in the padding after the two flags.
+        self._size = i32(size)
         self.decorations = NO_DECORATIONS
-        self.type: Type = type if type is not None else Type(self, 0, 0, None)
+        self.type = type
 
     def word(self, position: i64) -> int:
-        # Compiled, a conditional expression would box the word.
-        if position >= self.size:
+        # Compiled, a conditional expression would box the word, and `word_at` would be a second call.
+        if position >= i64(self._size):
             return 0
-        return word_at(self.data, self.start + position)
+        return i64(read_i32_le(self.data, (self.start + position) * 4)) & 0xFFFFFFFF
 
     def words(self, first: int = 0) -> list[int]:
         return [self.word(position) for position in range(first, self.size)]
 
-    def string_bytes(self, position: int) -> bytes:
-        return self.data[(self.start + position) * 4 : (self.start + self.size) * 4].partition(b"\0")[0]
+    def string_bytes(self, position: i64) -> bytes:
+        first, limit = (self.start + position) * 4, (self.start + self.size) * 4
+        end = (self.start + self.after_string(position) - 1) * 4
+        while end < limit and self.data[end]:
+            end += 1
+        return self.data[first:end]
 
     def string(self, position: int) -> str:
         return self.string_bytes(position).decode("utf-8", "replace")
 
     def after_string(self, position: i64) -> int:
         """The position that follows the string at `position`; past `size` if the string never ends."""
-        while position < self.size:
-            word = word_at(self.data, self.start + position)
+        data, size = self.data, i64(self._size)
+        while position < size:
+            word = i64(read_i32_le(data, (self.start + position) * 4))
             position += 1
             if (word - 0x01010101) & ~word & 0x80808080:
                 return position
-        return self.size + 1
+        return size + 1
 
     def decoration(self, kind: int) -> Decoration | None:
         return find_decoration(self.decorations, kind)
@@ -83,16 +91,16 @@ class Decoration:
     `source` is the decorating instruction, where the parameters start at word `position`. `value` is the first one.
     """
 
-    def __init__(self, source: Instruction, position: int, target: int, member: int) -> None:
+    def __init__(self, source: Instruction, position: i64, target: i64, member: i64) -> None:
         self.source = source
         self.position = position
         self.target = target
         self.member = member
-        self.kind = source.word(position - 1)
+        self.kind: i64 = source.word(position - 1)
         self.value = source.word(position)
 
 
-def find_decoration(decorations: list[Decoration], kind: int) -> Decoration | None:
+def find_decoration(decorations: list[Decoration], kind: i64) -> Decoration | None:
     for decoration in decorations:
         if decoration.kind == kind:
             return decoration
@@ -109,27 +117,29 @@ class Type:
     so a recursive walk needs a memo to stay polynomial.
     """
 
-    def __init__(self, declaration: Instruction, id: int, opcode: int, element: Type | None) -> None:
-        self.declaration = declaration
+    def __init__(self, declaration: Instruction | None, id: i64, opcode: i64, element: Type | None) -> None:
+        """Only NO_TYPE passes None, since MISSING and it refer to each other."""
         self.id = id
         self.opcode = opcode
         # One bit from `forms`.
-        self.form = 0
+        self.form: i64 = 0
         # The `forms` bits, HAS_ ones included, of this type and all inside it. Pointers are not followed.
-        self.contains = 0
+        self.contains: i64 = 0
         # Of the numeric component, for scalars, vectors, matrices and cooperative matrices.
         self.width = 0
         self.signed = False
         self.encoding = -1
         # 1 for a scalar, else components, columns or elements; 0 if unsized or sized by a specialization constant.
         self.count = 0
-        self.storage = -1
-        self.depth = 0
+        self.storage: i64 = -1
+        self.depth: i64 = 0
         # The index of the OpTypeForwardPointer that announced it, or -1.
-        self.announced = -1
+        self.announced: i64 = -1
         # A struct's members, or a function's parameters.
         self.members = NO_TYPES
         self.member_decorations = NO_MEMBER_DECORATIONS
+        if declaration is not None:
+            self.declaration: Instruction = declaration
         self.element: Type = element if element is not None else self
 
     def member(self, index: int) -> Type:
@@ -152,5 +162,6 @@ NO_DECORATIONS: Final[list[Decoration]] = []
 NO_MEMBER_DECORATIONS: Final[list[list[Decoration]]] = []
 NO_TYPES: Final[list[Type]] = []
 
-MISSING: Final = Instruction(b"", 0, 0, 0, -1, None)
-NO_TYPE: Final = MISSING.type
+NO_TYPE: Final[Type] = Type(None, 0, 0, None)
+MISSING: Final[Instruction] = Instruction(b"", 0, 0, 0, -1, NO_TYPE)
+NO_TYPE.declaration = MISSING

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base.diagnostics import Diagnostic
@@ -15,6 +16,7 @@ from shadewright.spirv.stages import stage_of
 
 MAGIC: Final = 0x07230203
 HEADER_WORDS: Final = 5
+_RECENT_GATES: Final = 32
 
 
 @final
@@ -36,8 +38,8 @@ class Function:
     def __init__(self, declaration: Instruction, first_block: int) -> None:
         self.declaration = declaration
         self.end = MISSING
-        self.first_block = first_block
-        self.end_block = first_block
+        self.first_block: i64 = first_block
+        self.end_block: i64 = first_block
         self.parameters: list[Instruction] = []
         self.calls: list[Instruction] = []
         # The global variables that it names, once each.
@@ -111,11 +113,13 @@ class Module:
         self.naming: list[Instruction] = []
         # The first use of each opcode and enumerant that needs a capability, a version or an extension.
         self.gated_uses: dict[Spec, Instruction] = {}
+        # Some of those, by their low bits, to spare a repeated use the hashing.
+        self._recent_gates = vec[Spec | None]([None] * _RECENT_GATES)
         # Names that assembly text gave to ids.
         self.text_names: dict[int, str] = {}
         # The header's bound is only a claim, so lists are sized by the module and stray ids go in dictionaries.
-        self._definitions = [MISSING] * dense_ids
-        self._types = [NO_TYPE] * dense_ids
+        self._definitions = vec[Instruction]([MISSING] * dense_ids)
+        self._types = vec[Type]([NO_TYPE] * dense_ids)
         self._stray_definitions: dict[int, Instruction] = {}
         self._stray_types: dict[int, Type] = {}
         self._watched_users: dict[int, list[Instruction]] = {}
@@ -131,11 +135,16 @@ class Module:
             return self._types[id]
         return self._stray_types.get(id, NO_TYPE)
 
-    def define(self, instruction: Instruction) -> None:
-        if instruction.id < len(self._definitions):
-            self._definitions[instruction.id] = instruction
-        else:
-            self._stray_definitions[instruction.id] = instruction
+    def define(self, instruction: Instruction, id: i64) -> bool:
+        """False if the id is taken."""
+        if id < len(self._definitions):
+            if self._definitions[id].id:
+                return False
+            self._definitions[id] = instruction
+        elif self._stray_definitions.setdefault(id, instruction) is not instruction:
+            return False
+        instruction.id = id
+        return True
 
     def define_type(self, type: Type) -> None:
         if type.id < len(self._types):
@@ -143,13 +152,23 @@ class Module:
         else:
             self._stray_types[type.id] = type
 
+    def note_gated_use(self, spec: Spec, instruction: Instruction) -> None:
+        slot = spec.value & _RECENT_GATES - 1
+        if self._recent_gates[slot] is not spec:
+            self._recent_gates[slot] = spec
+            if spec not in self.gated_uses:
+                self.gated_uses[spec] = instruction
+
     def operand(self, instruction: Instruction, position: i64) -> Instruction:
         """The definition of the id in word `position`."""
-        return self.definition(instruction.word(position))
+        id: i64 = instruction.word(position)
+        if id < len(self._definitions):
+            return self._definitions[id]
+        return self.definition(id)
 
     def operand_type(self, instruction: Instruction, position: i64) -> Type:
         """The type of the value in word `position`."""
-        return self.definition(instruction.word(position)).type
+        return self.operand(instruction, position).type
 
     def integer(self, id: int) -> int | None:
         """The value of an integer constant, negative if its type is signed; None for a specialization constant."""

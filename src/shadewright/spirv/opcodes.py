@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.grammar import op
 from shadewright.grammar.spirv_tables import TABLES
 
@@ -44,8 +47,20 @@ _BY_OPCODE: Final = {
 }  # fmt: skip
 
 
-def _families() -> list[int]:
-    families = [0] * COUNT
+def table(entries: dict[int, int], default: i64) -> vec[i64]:
+    """For looking up by any opcode below COUNT without hashing."""
+    result = vec[i64]([default] * COUNT)
+    for opcode, entry in entries.items():
+        result[opcode] = entry
+    return result
+
+
+def members(families: i64) -> list[int]:
+    return [opcode for opcode in TABLES[2][0] if is_a(opcode, families)]
+
+
+def _families() -> vec[i64]:
+    families = vec[i64]([0] * COUNT)
     for opcode, row in TABLES[2][0].items():
         for prefix, family in _BY_PREFIX:
             if row[0].startswith(prefix):
@@ -61,5 +76,5 @@ def _families() -> list[int]:
 _FAMILIES: Final = _families()
 
 
-def is_a(opcode: int, families: int) -> bool:
+def is_a(opcode: i64, families: i64) -> bool:
     return opcode < len(_FAMILIES) and _FAMILIES[opcode] & families != 0

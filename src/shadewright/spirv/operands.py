@@ -38,52 +38,64 @@ class Walker:
     def __init__(self, module: Module, recorded: list[Operand] | None) -> None:
         self.module = module
         self.recorded = recorded
+        # A fault puts it past `_size`, which ends every loop.
         self.position: i64 = 0
+        self._size: i64 = 0
+        # Of the operand in hand, when recording.
+        self._name = ""
         self.id_mask: i64 = 0
         self.fault: Diagnostic | None = None
 
     def walk(self, instruction: Instruction, spec: Spec) -> None:
         self.position = 1
         self.id_mask = 0
+        self._size = instruction.size
         self.fault = None
-        self._operands(instruction, spec.operands, 0)
-        if self._sound() and self.position < instruction.size:
+        self._operands_of(instruction, spec)
+        if self.position < self._size:
             extra = instruction.size - self.position
             self._fail(instruction, f"has {extra} word{'s' * (extra > 1)} more than its operands need")
 
-    def _sound(self) -> bool:
-        """A call, because mypy would narrow `fault` to None across a walk, and compiled code would enforce that."""
-        return self.fault is None
+    def _operands_of(self, instruction: Instruction, spec: Spec) -> None:
+        """Steps over the leading ids and integers at once."""
+        first, end = spec.plain_operands, self.position + spec.plain_operands
+        if self.recorded is None and end <= self._size and end <= specs.MASKED_WORDS:
+            self.id_mask |= spec.plain_id_mask << self.position - 1
+            self.position = end
+        else:
+            first = 0
+        if self.position < self._size or not first or not spec.rest_is_optional:
+            self._operands(instruction, spec.operands, first)
 
-    def _operands(self, instruction: Instruction, operands: list[OperandSpec], first: int) -> None:
+    def _operands(self, instruction: Instruction, operands: list[OperandSpec], first: i64) -> None:
         for index in range(first, len(operands)):
             operand = operands[index]
-            if not self._sound():
-                return
-            if self.position >= instruction.size:
+            if self.position >= self._size:
                 if not operand.optional:
                     self._fail(instruction, f"ends before its {operand.name or operand.kind.name} operand")
                 return
-            self._operand(instruction, operand, operand.name)
-            while operand.repeats and self.position < instruction.size and self._sound():
-                self._operand(instruction, operand, operand.name)
+            while True:
+                if self.recorded is not None:
+                    self._name = operand.name
+                self._operand(instruction, operand.kind)
+                if not operand.repeats or self.position >= self._size:
+                    break
 
-    def _operand(self, instruction: Instruction, operand: OperandSpec, name: str) -> None:
-        kind = operand.kind
+    def _operand(self, instruction: Instruction, kind: OperandKind) -> None:
         category = kind.category
         position = self.position
         if category == specs.PAIR:
-            self._pair(instruction, kind, name)
+            self._pair(instruction, kind)
         elif category == specs.TYPED_NUMBER:
-            self._number(instruction, kind, name, instruction.type, forms.NUMBER)
+            self._number(instruction, kind, instruction.type, forms.NUMBER)
         elif category == specs.STRING:
-            end = instruction.after_string(position)
-            if end > instruction.size:
+            end: i64 = instruction.after_string(position)
+            if end > self._size:
                 self._fail(instruction, "has a string without its terminating zero")
             else:
-                self._take(name, kind, end - position, NO_TYPE)
+                self._take(kind, end - position, NO_TYPE)
         else:
-            self._take(name, kind, 1, NO_TYPE)
+            self._take(kind, 1, NO_TYPE)
             if category == specs.ID:
                 if position < specs.MASKED_WORDS:
                     self.id_mask |= 1 << position
@@ -96,62 +108,62 @@ class Walker:
             elif category == specs.SPEC_OPCODE:
                 self._spec_constant_operation(instruction)
 
-    def _take(self, name: str, kind: OperandKind, size: i64, type: Type) -> None:
+    def _take(self, kind: OperandKind, size: i64, type: Type) -> None:
         if self.recorded is not None:
-            self.recorded.append(Operand(name, kind, self.position, size, type))
+            self.recorded.append(Operand(self._name, kind, self.position, size, type))
         self.position += size
 
-    def _pair(self, instruction: Instruction, kind: OperandKind, name: str) -> None:
+    def _pair(self, instruction: Instruction, kind: OperandKind) -> None:
         if instruction.opcode == op.Switch:
-            self._number(instruction, kind.parts[0].kind, name, self.module.operand_type(instruction, 1), forms.INT)
+            self._number(instruction, kind.parts[0].kind, self.module.operand_type(instruction, 1), forms.INT)
         else:
-            self._operand(instruction, kind.parts[0], name)
+            self._operand(instruction, kind.parts[0].kind)
         self._operands(instruction, kind.parts, 1)
 
-    def _number(self, instruction: Instruction, kind: OperandKind, name: str, type: Type, allowed: int) -> None:
-        size = (type.width + 31) // 32
+    def _number(self, instruction: Instruction, kind: OperandKind, type: Type, allowed: i64) -> None:
+        size = i64(type.width) + 31 >> 5
         if not type.form & allowed or not size:
             wanted = "an integer scalar selector" if allowed == forms.INT else "an integer or float scalar type"
             self._fail(instruction, f"needs {wanted}, declared earlier, to give its literal a size")
-        elif self.position + size > instruction.size:
+        elif self.position + size > self._size:
             self._fail(instruction, f"ends inside a {type.width}-bit literal")
         else:
-            self._take(name, kind, size, type)
+            self._take(kind, size, type)
 
     def _mask(self, instruction: Instruction, kind: OperandKind, position: i64) -> None:
         bits = instruction.word(position)
-        while bits and self._sound():
+        while bits and self.position <= self._size:
             self._enumerant(instruction, kind, bits & -bits, position)
             bits &= bits - 1
 
-    def _enumerant(self, instruction: Instruction, kind: OperandKind, value: int, position: int) -> None:
+    def _enumerant(self, instruction: Instruction, kind: OperandKind, value: int, position: i64) -> None:
         enumerant = kind.enumerant(value)
         if enumerant is None:
             mask = kind.category == specs.BIT_ENUM
             what = f"{kind.name} bit {value:#x}" if mask else f"{kind.name} {value}"
             may_be_new = mask or value >= _FIRST_VENDOR_TOKEN or kind.name in _GROWING_KINDS
-            self.fault = unknown(what, instruction, position) if may_be_new else _no_such(what, instruction, position)
+            self._stop(unknown(what, instruction, position) if may_be_new else _no_such(what, instruction, position))
             return
-        if enumerant.gated and enumerant not in self.module.gated_uses:
-            self.module.gated_uses[enumerant] = instruction
+        if enumerant.gated:
+            self.module.note_gated_use(enumerant, instruction)
         if enumerant.operands:
-            self._operands(instruction, enumerant.operands, 0)
+            self._operands_of(instruction, enumerant)
 
     def _extended(self, instruction: Instruction) -> None:
         module, set_id = self.module, instruction.word(3)
         extended = module.extended_sets.get(set_id)
         spec = None if extended is None else extended.instruction(instruction.word(4))
         if extended is not None and spec is not None:
-            if spec.gated and spec not in module.gated_uses:
-                module.gated_uses[spec] = instruction
-            self._operands(instruction, spec.operands, 0)
+            if spec.gated:
+                module.note_gated_use(spec, instruction)
+            self._operands_of(instruction, spec)
             # Later versions of a non-semantic set may add operands.
-            if self._sound() and self.position < instruction.size and set_id not in module.non_semantic_sets:
+            if self.position < self._size and set_id not in module.non_semantic_sets:
                 self._fail(instruction, "has more operands than it takes")
         elif module.definition(set_id).opcode != op.ExtInstImport:
             self._fail(instruction, f"takes its instruction set from id {set_id}, which is not an OpExtInstImport")
         elif extended is not None and set_id not in module.non_semantic_sets:
-            self.fault = unknown(f"{extended.name} instruction {instruction.word(4)}", instruction, 4)
+            self._stop(unknown(f"{extended.name} instruction {instruction.word(4)}", instruction, 4))
 
     def _spec_constant_operation(self, instruction: Instruction) -> None:
         spec = self.module.grammar.core.instruction(instruction.word(3))
@@ -162,7 +174,12 @@ class Walker:
 
     def _fail(self, instruction: Instruction, problem: str) -> None:
         message = f"{self.module.opcode_name(instruction)} {problem}"
-        self.fault = Diagnostic("malformed-instruction", message, instruction=instruction.index)
+        self._stop(Diagnostic("malformed-instruction", message, instruction=instruction.index))
+
+    def _stop(self, fault: Diagnostic) -> None:
+        if self.fault is None:
+            self.fault = fault
+        self.position = self._size + 1
 
 
 def unknown(what: str, instruction: Instruction, position: int) -> Diagnostic:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.strings import read_i32_le
 from mypy_extensions import i64
 
 from shadewright.base.diagnostics import Diagnostic
@@ -19,6 +20,7 @@ from shadewright.spirv.module import HEADER_WORDS, Block, Function, Module
 from shadewright.spirv.operands import Walker, id_positions, unknown
 
 MAX_FAULTS: Final = 100
+_WORD: Final = 0xFFFFFFFF
 
 
 def read_module(data: bytes, grammar: Grammar = BUILT_IN) -> Module:
@@ -68,8 +70,9 @@ class _Reader:
         self.module = module
         self.walker = Walker(module, None)
         self.declarations = Declarations(module)
-        self.function = 0
-        self.block = 0
+        self.bound: i64 = module.bound
+        self.function: i64 = 0
+        self.block: i64 = 0
 
     def read(self) -> None:
         module, total = self.module, len(self.module.data) // 4
@@ -83,20 +86,20 @@ class _Reader:
         data, instructions, core = module.data, module.instructions, module.grammar.core
         start: i64 = HEADER_WORDS
         while start < total and not self.declarations.refused:
-            first = word_at(data, start)
-            size = first >> 16
+            first = i64(read_i32_le(data, start * 4))
+            size, opcode = first >> 16 & 0xFFFF, first & 0xFFFF
             if size == 0 or start + size > total:
-                self._stop(first & 0xFFFF, size, total - start)
+                self._stop(opcode, size, total - start)
                 break
-            instruction = Instruction(data, start, size, first & 0xFFFF, len(instructions), NO_TYPE)
+            instruction = Instruction(data, start, size, opcode, len(instructions), NO_TYPE)
             instruction.function = self.function
             instruction.block = self.block
             instructions.append(instruction)
-            spec = core.instruction(instruction.opcode)
+            spec = core.instruction(opcode)
             if spec is None:
-                self._fault(instruction, unknown(f"opcode {instruction.opcode}", instruction, 0))
+                self._fault(instruction, unknown(f"opcode {opcode}", instruction, 0))
             else:
-                self._decode(instruction, spec)
+                self._decode(module, data, instruction, spec, size)
             start += size
         return start
 
@@ -116,74 +119,70 @@ class _Reader:
         if len(self.module.faults) < MAX_FAULTS:
             self.module.faults.append(fault)
 
-    def _decode(self, instruction: Instruction, spec: Spec) -> None:
-        module = self.module
-        if spec.has_type:
-            instruction.type = module.type(instruction.word(1))
-            if instruction.type.declaration.broken or not instruction.type.declaration.id:
-                instruction.distant_ids = 1 << 1
-        if spec.gated and spec not in module.gated_uses:
-            module.gated_uses[spec] = instruction
-        size: i64 = instruction.size
-        plain: i64 = spec.plain_operands + 1
-        id_mask: i64 = spec.plain_id_mask
+    def _decode(self, module: Module, data: bytes, instruction: Instruction, spec: Spec, size: i64) -> None:
+        """A quarter of validation is spent here, so it reads words in place instead of through calls."""
+        offset, block = instruction.start * 4, self.block
+        distant: i64 = 0
+        if spec.has_type and size > 1:
+            type = module.type(i64(read_i32_le(data, offset + 4)) & _WORD)
+            instruction.type = type
+            if type.declaration.broken or not type.declaration.id:
+                distant = 1 << 1
+        if spec.gated:
+            module.note_gated_use(spec, instruction)
+        plain, id_mask = spec.plain_operands + 1, spec.plain_id_mask
         if size == plain and spec.rest_is_optional:
             pass
         elif spec.rest_is_ids and plain < size <= specs.MASKED_WORDS:
             id_mask |= (1 << size) - (1 << plain)
         else:
-            self.walker.walk(instruction, spec)
-            id_mask = self.walker.id_mask
-            if self.walker.fault is not None:
-                self._fault(instruction, self.walker.fault)
+            id_mask = self._walk(instruction, spec)
         instruction.id_mask = id_mask
         if size > specs.MASKED_WORDS:
             self._note_long_uses(instruction)
-        elif id_mask:
-            self._note_uses(instruction, id_mask)
-        if spec.has_result:
-            self._define(instruction, 2 if spec.has_type else 1)
-        if not self.block or not spec.has_type or instruction.opcode in (op.FunctionCall, op.Function):
+            distant, id_mask = -1, 0
+        position = spec.result_word + 1
+        id_mask >>= position
+        while id_mask:
+            if id_mask & 1:
+                used = module.definition(i64(read_i32_le(data, offset + position * 4)) & _WORD)
+                if not used.type.id or used.broken or (used.function and (used.block != block or not block)):
+                    distant |= 1 << position
+                if used.watched and self.function:
+                    module.record_use(used, instruction)
+            id_mask >>= 1
+            position += 1
+        instruction.distant_ids = distant
+        if 0 < spec.result_word < size:
+            id = i64(read_i32_le(data, offset + spec.result_word * 4)) & _WORD
+            if not (id and module.define(instruction, id) and id < self.bound):
+                self._refuse_result(instruction, spec.result_word, id)
+        if not block or not spec.has_type or instruction.opcode in (op.FunctionCall, op.Function):
             self._place(instruction)
         elif instruction.opcode == op.SampledImage:
             instruction.watched = True
         elif instruction.opcode in (op.Variable, op.UntypedVariableKHR):
             module.locals.append(instruction)
 
-    def _note_uses(self, instruction: Instruction, id_mask: i64) -> None:
-        module, block = self.module, self.block
-        distant: i64 = 0
-        position: i64 = 1
-        while id_mask >> position:
-            if id_mask >> position & 1:
-                used = module.definition(word_at(instruction.data, instruction.start + position))
-                if used.type is NO_TYPE or used.broken or (used.function and (used.block != block or not block)):
-                    distant |= 1 << position
-                if used.watched and self.function:
-                    module.record_use(used, instruction)
-            position += 1
-        instruction.distant_ids |= distant
+    def _walk(self, instruction: Instruction, spec: Spec) -> i64:
+        self.walker.walk(instruction, spec)
+        if self.walker.fault is not None:
+            self._fault(instruction, self.walker.fault)
+        return self.walker.id_mask
 
     def _note_long_uses(self, instruction: Instruction) -> None:
-        instruction.distant_ids = -1
         for position in id_positions(self.module, instruction) if self.function else []:
             used = self.module.operand(instruction, position)
             if used.watched:
                 self.module.record_use(used, instruction)
 
-    def _define(self, instruction: Instruction, position: i64) -> None:
-        module, id = self.module, instruction.word(position)
-        earlier = module.definition(id)
-        if id and earlier is MISSING:
-            instruction.id = id
-            module.define(instruction)
-            if id < module.bound:
-                return
+    def _refuse_result(self, instruction: Instruction, position: int, id: int) -> None:
+        module, earlier = self.module, self.module.definition(id)
         if instruction.broken:
             return
         if not id:
             fault = Diagnostic("id-zero", f"{module.opcode_name(instruction)} has the result id 0, which is not an id")
-        elif earlier is not MISSING:
+        elif earlier is not instruction:
             fault = Diagnostic("duplicate-id", f"id {id} is defined twice")
             fault.note("it is first defined here", instruction=earlier.index)
         else:

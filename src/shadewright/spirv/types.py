@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.grammar import op
-from shadewright.spirv import forms
+from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
 from shadewright.spirv.module import Module
 
@@ -37,6 +39,8 @@ _SHAPES: Final = {
     op.TypeTensorARM: (forms.TENSOR, 2),
     op.TypeFunction: (forms.FUNCTION, 2),
 }
+_FORMS: Final = opcodes.table({opcode: shape[0] for opcode, shape in _SHAPES.items()}, forms.OTHER)
+_ELEMENT_WORDS: Final = opcodes.table({opcode: shape[1] for opcode, shape in _SHAPES.items()}, 0)
 _INT_SIZES: Final = {8: forms.HAS_INT8, 16: forms.HAS_INT16, 64: forms.HAS_INT64}
 _FLOAT_SIZES: Final = {16: forms.HAS_FLOAT16, 64: forms.HAS_FLOAT64}
 
@@ -54,7 +58,7 @@ def declare_forward_pointer(module: Module, instruction: Instruction) -> None:
 
 def declare_type(module: Module, instruction: Instruction) -> Type:
     opcode = instruction.opcode
-    form, position = _SHAPES.get(opcode, (forms.OTHER, 0))
+    form, position = _FORMS[opcode], _ELEMENT_WORDS[opcode]
     element = module.type(instruction.word(position)) if position else NO_TYPE
     type = module.type(instruction.id)
     if type is not NO_TYPE and form & forms.POINTER:
@@ -115,7 +119,7 @@ def element_word(opcode: int) -> int:
     return _SHAPES.get(opcode, (forms.OTHER, 0))[1]
 
 
-def _numeric_form(form: int, component: int) -> int:
+def _numeric_form(form: i64, component: i64) -> i64:
     if form == forms.OTHER_VECTOR and component & forms.SCALAR:
         return component * forms.BOOL_VECTOR
-    return forms.INT_COOPERATIVE if form == forms.FLOAT_COOPERATIVE and component == forms.INT else form
+    return i64(forms.INT_COOPERATIVE) if form == forms.FLOAT_COOPERATIVE and component == forms.INT else form

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.base.diagnostics import ERROR, WARNING, Diagnostic
 from shadewright.base.rules import Rules
 from shadewright.base.target import Target
@@ -19,6 +21,7 @@ from shadewright.spirv.relaxation import Relaxation
 from shadewright.spirv.stages import describe_stages
 
 MAX_DIAGNOSTICS: Final = 200
+_CAPABILITY_BITS: Final = 61
 
 
 class TooManyErrors(Exception):
@@ -36,6 +39,10 @@ class Context:
         self.lenient = lenient
         self.vulkan = target.vulkan
         self.version = module.version
+        # One bit for each capability, shared with others, so that most absent ones need no look-up.
+        self._capability_bits: i64 = 0
+        for capability in module.capabilities:
+            self._capability_bits |= 1 << i64(capability) % _CAPABILITY_BITS
         self.shader = Capability.Shader in module.capabilities
         self.kernel = Capability.Kernel in module.capabilities
         self.addressing = module.memory_model.word(1)
@@ -53,8 +60,11 @@ class Context:
         self._names: Names | None = None
         self._users: dict[int, list[Instruction]] | None = None
 
-    def has(self, capability: int) -> bool:
-        return capability in self.module.capabilities
+    def has(self, capability: i64) -> bool:
+        if capability == Capability.Shader:
+            return self.shader
+        bit = self._capability_bits >> capability % _CAPABILITY_BITS & 1
+        return bit != 0 and capability in self.module.capabilities
 
     def has_extension(self, name: str) -> bool:
         return name in self.module.extensions

@@ -10,7 +10,6 @@ from shadewright.base.rules import Rules
 from shadewright.base.target import Target
 from shadewright.grammar import op
 from shadewright.spirv import forms
-from shadewright.spirv.instruction import NO_TYPE
 from shadewright.spirv.module import Module
 from shadewright.validate import extended, graphics, interface, memory, structure, values
 from shadewright.validate.context import MAX_DIAGNOSTICS, Context, TooManyErrors
@@ -66,9 +65,9 @@ def _run(context: Context) -> None:
         structural_pass(context)
     for instruction in context.module.instructions:
         if not instruction.broken:
-            first = 3 if instruction.type is not NO_TYPE else 2 if instruction.id else 1
-            table.check(context, instruction, instruction.opcode, first)
-            if instruction.type.contains & forms.POINTER:
+            type = instruction.type
+            table.check(context, instruction, instruction.opcode, 3 if type.id else 2 if instruction.id else 1)
+            if type.contains & forms.POINTER:
                 check_pointer_result(context, instruction)
     for module_pass in passes:
         module_pass(context)

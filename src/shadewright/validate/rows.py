@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from shadewright.spirv.instruction import Instruction
 from shadewright.validate.context import Context
 from shadewright.validate.signatures import Expect, Signature, check_signature
@@ -37,21 +40,30 @@ def ruled(opcodes: list[int], rule: Rule) -> Row:
 
 
 @final
+class _Link:
+    """One of an opcode's rows."""
+
+    def __init__(self, row: Row, next: _Link | None) -> None:
+        self.signature = row.signature
+        self.rule = row.rule
+        self.next = next
+
+
+@final
 class RowTable:
     """Rows by opcode, for the core instructions or for one extended set."""
 
     def __init__(self, rows: list[Row]) -> None:
-        none: list[Row] = []
-        self._rows = [none] * (max([max(row.opcodes) for row in rows], default=0) + 1)
-        for row in rows:
+        self._first = vec[_Link | None]([None] * (max([max(row.opcodes) for row in rows], default=0) + 1))
+        for row in reversed(rows):
             for opcode in row.opcodes:
-                self._rows[opcode] = [*self._rows[opcode], row]
+                self._first[opcode] = _Link(row, self._first[opcode])
 
-    def check(self, context: Context, instruction: Instruction, opcode: int, first: int) -> None:
+    def check(self, context: Context, instruction: Instruction, opcode: i64, first: i64) -> None:
         """Operand 0 of a signature is word `first`."""
-        if opcode >= len(self._rows):
-            return
-        for row in self._rows[opcode]:
-            if row.signature is None or check_signature(context, instruction, row.signature, first):
-                if row.rule is not None:
-                    row.rule(context, instruction)
+        link = self._first[opcode] if opcode < len(self._first) else None
+        while link is not None:
+            signature, rule = link.signature, link.rule
+            if (signature is None or check_signature(context, instruction, signature, first)) and rule is not None:
+                rule(context, instruction)
+            link = link.next

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
 from shadewright.validate.context import Context
@@ -81,12 +83,12 @@ class Expect:
         constant: bool = False,
         vuid: int = 0,
     ) -> None:
-        self.form = form
+        self.form: i64 = form
         self.width = width
         self.count = count
         self.unsigned = unsigned
-        self.like = like
-        self.to = to
+        self.like: i64 = like
+        self.to: i64 = to
         self.opcode = opcode
         self.element = element
         self.storage = storage
@@ -125,20 +127,21 @@ class Signature:
         self.repeats = repeats
 
 
-def check_signature(context: Context, instruction: Instruction, signature: Signature, first: int) -> bool:
+def check_signature(context: Context, instruction: Instruction, signature: Signature, first: i64) -> bool:
     """Reports the first misfit, since the others tend to follow from it. Operand 0 is word `first`."""
     if signature.result is not None and not _fits(context, instruction, 1, instruction.type, signature.result, first):
         return False
     operands = signature.operands
-    last = len(operands) - 1
-    for position in range(first, instruction.size if signature.repeats else min(instruction.size, first + last + 1)):
+    last: i64 = len(operands) - 1
+    end: i64 = instruction.size
+    for position in range(first, end if signature.repeats else min(end, first + last + 1)):
         expected = operands[min(position - first, last)]
         if expected is not None and not check_operand(context, instruction, position, expected, first):
             return False
     return True
 
 
-def check_operand(context: Context, instruction: Instruction, position: int, expected: Expect, first: int = 3) -> bool:
+def check_operand(context: Context, instruction: Instruction, position: i64, expected: Expect, first: i64 = 3) -> bool:
     """Checks the value in word `position`, and reports if it does not fit."""
     value = context.module.operand(instruction, position)
     if expected.constant and not opcodes.is_a(value.opcode, opcodes.CONSTANT):
@@ -152,13 +155,13 @@ def check_result(context: Context, instruction: Instruction, expected: Expect, f
     return _fits(context, instruction, 1, instruction.type, expected, first)
 
 
-def _fits(context: Context, instruction: Instruction, position: int, type: Type, expected: Expect, first: int) -> bool:
+def _fits(context: Context, instruction: Instruction, position: i64, type: Type, expected: Expect, first: i64) -> bool:
     if not expected.admits(type):
         _misfit(context, instruction, position, type, expected, f"be {describe_expected(context, expected)}")
         return False
     if not expected.like:
         return True
-    other_word = 1 if expected.to == RESULT else first + expected.to
+    other_word = i64(1) if expected.to == RESULT else first + expected.to
     other = instruction.type if expected.to == RESULT else context.module.operand_type(instruction, other_word)
     if type is other and not expected.like & ELEMENT_OF:
         return True

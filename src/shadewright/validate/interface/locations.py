@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.grammar.enums import Decoration as D
 from shadewright.grammar.enums import StorageClass
 from shadewright.spirv import forms, stages
-from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
+from shadewright.spirv.instruction import MISSING, NO_TYPE, Instruction, Type
 from shadewright.spirv.module import EntryPoint
 from shadewright.validate.context import Context
 from shadewright.validate.interface.common import member_name, member_with
@@ -29,7 +31,8 @@ class Locations:
     def __init__(self, context: Context, entry: EntryPoint) -> None:
         self.context = context
         self.entry = entry
-        self._owners: dict[int, Instruction] = {}
+        # By space and location, the variable in each component.
+        self._owners: dict[int, list[Instruction]] = {}
         self._struct_sizes: dict[int, int] = {}
 
     def assign(self, variable: Instruction, type: Type) -> None:
@@ -112,16 +115,24 @@ class Locations:
             taken = element.count * (2 if element.width == 64 else 1)
         else:
             component = 0
-        for start in range(
-            location, min(location + step * (max(type.count, 1) if is_array else 1), MAX_LOCATIONS), step
-        ):
-            first = start * COMPONENTS + component
-            for slot in range(first, min(first + taken, MAX_LOCATIONS * COMPONENTS)):
-                key = space * MAX_LOCATIONS * COMPONENTS + slot
-                if key in self._owners:
-                    self._clash(variable, self._owners[key], slot, space)
-                    return
-                self._owners[key] = variable
+        end = min(location + step * (max(type.count, 1) if is_array else 1), MAX_LOCATIONS)
+        while location < end:
+            first = location * COMPONENTS + component
+            if not self._take(variable, space, first, min(first + taken, MAX_LOCATIONS * COMPONENTS)):
+                return
+            location += step
+
+    def _take(self, variable: Instruction, space: int, first: i64, end: i64) -> bool:
+        owners: list[Instruction] | None = None
+        for slot in range(first, end):
+            if owners is None or slot % COMPONENTS == 0:
+                key = space * MAX_LOCATIONS + int(slot // COMPONENTS)
+                owners = self._owners.setdefault(key, [MISSING, MISSING, MISSING, MISSING])
+            if owners[slot % COMPONENTS] is not MISSING:
+                self._clash(variable, owners[slot % COMPONENTS], slot, space)
+                return False
+            owners[slot % COMPONENTS] = variable
+        return True
 
     def _clash(self, variable: Instruction, owner: Instruction, slot: int, space: int) -> None:
         context = self.context

@@ -38,8 +38,9 @@ def _check_body(context: Context, function: Function) -> None:
     only = module.blocks[function.first_block]
     straight = function.end_block == function.first_block + 1 and first_target(only.terminator) == only.terminator.size
     flow = None if straight else Flow(module, function)
+    instructions = module.instructions
     for index in range(function.declaration.index + 1, function.end.index):
-        instruction = module.instructions[index]
+        instruction = instructions[index]
         if instruction.distant_ids and instruction.block and not instruction.broken:
             _check_uses(context, instruction, flow)
         elif instruction.opcode == op.Phi and instruction.block and not instruction.broken and flow is not None:
@@ -77,7 +78,7 @@ def _check_targets(context: Context, function: Function) -> bool:
     return sound
 
 
-def _check_target(context: Context, function: Function, branch: Instruction, position: int) -> bool:
+def _check_target(context: Context, function: Function, branch: Instruction, position: i64) -> bool:
     target = context.module.operand(branch, position)
     if target.opcode == op.Label and function.first_block < target.block < function.end_block:
         return True
@@ -106,7 +107,7 @@ def _check_uses(context: Context, instruction: Instruction, flow: Flow | None) -
             position += 1
 
 
-def _check_reach(context: Context, user: Instruction, position: int, block: int, flow: Flow | None) -> None:
+def _check_reach(context: Context, user: Instruction, position: i64, block: i64, flow: Flow | None) -> None:
     """The value in word `position` must be available throughout `block`."""
     used = context.module.operand(user, position)
     if not used.function or used.opcode in (op.Function, op.Label):
@@ -138,7 +139,7 @@ def _check_phi(context: Context, phi: Instruction, flow: Flow) -> None:
     for pair in range(end - first):
         position = 4 + 2 * pair
         label = context.module.operand(phi, position)
-        parent = label.block - flow.first if label.opcode == op.Label else -1
+        parent = label.block - flow.first if label.opcode == op.Label else i64(-1)
         if remaining is None and flow.predecessors.edges[first + pair] != parent:
             remaining = set(flow.predecessors.edges[first + pair : end])
         if remaining is not None:

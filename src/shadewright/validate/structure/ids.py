@@ -47,15 +47,12 @@ _ANYTHING: Final = 3
 _FIRST_LATE_DEBUG_WORD: Final = 13
 
 
-def _manner_table() -> list[int]:
-    table = [_ANYTHING if opcodes.is_a(opcode, opcodes.TYPE) else 0 for opcode in range(opcodes.COUNT)]
-    for manner, members in (_NAMES, _NAMING), (_LABELS, _TAKING_LABELS), (_ANYTHING, _TAKING_ANYTHING):
-        for opcode in members:
-            table[opcode] = manner
-    return table
-
-
-_MANNER: Final = _manner_table()
+_MANNER: Final = opcodes.table(
+    dict.fromkeys(opcodes.members(opcodes.TYPE) + _TAKING_ANYTHING, _ANYTHING)
+    | dict.fromkeys(_NAMING, _NAMES)
+    | dict.fromkeys(_TAKING_LABELS, _LABELS),
+    0,
+)
 
 
 def check_ids(context: Context) -> None:
@@ -74,21 +71,16 @@ def check_ids(context: Context) -> None:
             for word in id_positions(module, instruction):
                 sound = _check_use(context, instruction, word) and sound
         else:
+            # Only the result type can need a second look without being an id in use.
+            if mask & ~instruction.id_mask:
+                sound, mask = _check_result_type(context, instruction), mask & instruction.id_mask
             position: i64 = 1
             while mask >> position:
-                if mask >> position & 1 and not _check_word(context, instruction, position):
+                if mask >> position & 1 and not _check_use(context, instruction, position):
                     sound = False
                 position += 1
         if not sound:
             instruction.broken = faulty = True
-
-
-def _check_word(context: Context, instruction: Instruction, position: int) -> bool:
-    if position == 1:
-        spec = context.module.grammar.core.instruction(instruction.opcode)
-        if spec is not None and spec.has_type:
-            return _check_result_type(context, instruction)
-    return _check_use(context, instruction, position)
 
 
 def _check_result_type(context: Context, instruction: Instruction) -> bool:
@@ -102,11 +94,11 @@ def _check_result_type(context: Context, instruction: Instruction) -> bool:
     return not declaration.broken
 
 
-def _check_use(context: Context, instruction: Instruction, position: int) -> bool:
+def _check_use(context: Context, instruction: Instruction, position: i64) -> bool:
     used = context.module.operand(instruction, position)
-    manner = _MANNER[instruction.opcode] if instruction.opcode < len(_MANNER) else _ANYTHING
+    manner = _MANNER[instruction.opcode] if instruction.opcode < len(_MANNER) else i64(_ANYTHING)
     if used is MISSING or (
-        used.index >= instruction.index and not _may_be_late(context, instruction, position, manner)
+        used.index >= instruction.index and not _may_be_late(context, instruction, position, used, manner)
     ):
         return _report_undefined(context, instruction, position, used)
     if used.broken:
@@ -123,8 +115,8 @@ def _check_use(context: Context, instruction: Instruction, position: int) -> boo
     return False
 
 
-def _may_be_late(context: Context, instruction: Instruction, position: int, manner: int) -> bool:
-    opcode, used = instruction.opcode, context.module.operand(instruction, position)
+def _may_be_late(context: Context, instruction: Instruction, position: i64, used: Instruction, manner: i64) -> bool:
+    opcode = instruction.opcode
     if manner == _NAMES:
         return position > 1 or opcode not in (op.GroupDecorate, op.GroupMemberDecorate)
     if manner == _LABELS:

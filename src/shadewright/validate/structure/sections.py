@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from shadewright.grammar import op
 from shadewright.grammar.enums import Capability
 from shadewright.grammar.extended import Debug
@@ -31,6 +33,7 @@ _SECTIONS: Final[list[tuple[str, list[int]]]] = [
     ("functions", []),
     ("graphs", [op.GraphEntryPointARM, op.GraphARM, op.GraphInputARM, op.GraphSetOutputARM, op.GraphEndARM]),
 ]  # fmt: skip
+_NAMES: Final = 8
 _DECORATIONS: Final = 10
 _GLOBALS: Final = 11
 _FUNCTIONS: Final = 12
@@ -61,19 +64,14 @@ _PHIS: Final = 1
 _VARIABLES: Final = 2
 
 
-def _section_table() -> list[int]:
-    table = [_CODE] * opcodes.COUNT
-    for opcode in range(opcodes.COUNT):
-        if opcodes.is_a(opcode, opcodes.TYPE | opcodes.CONSTANT | opcodes.ANNOTATION):
-            table[opcode] = _DECORATIONS if opcodes.is_a(opcode, opcodes.ANNOTATION) else _GLOBALS
-    groups = [(index, section[1]) for index, section in enumerate(_SECTIONS)]
-    for index, members in [*groups, (_FUNCTIONS, _STRUCTURAL), (_ANYWHERE, _ALSO_GLOBAL)]:
-        for opcode in members:
-            table[opcode] = index
-    return table
-
-
-_SECTION_OF: Final = _section_table()
+_GROUPS: Final[list[tuple[int, list[int]]]] = [
+    (_GLOBALS, opcodes.members(opcodes.TYPE | opcodes.CONSTANT)),
+    (_DECORATIONS, opcodes.members(opcodes.ANNOTATION)),
+    *[(index, section[1]) for index, section in enumerate(_SECTIONS)],
+    (_FUNCTIONS, _STRUCTURAL),
+    (_ANYWHERE, _ALSO_GLOBAL),
+]
+_SECTION_OF: Final = opcodes.table({opcode: index for index, members in _GROUPS for opcode in members}, _CODE)
 
 
 def check_sections(context: Context) -> None:
@@ -90,9 +88,8 @@ def check_sections(context: Context) -> None:
 class _Order:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.section = 0
-        self.next_in_block = _ANY_CODE
-        self.previous = MISSING
+        self.section: i64 = 0
+        self.next_in_block: i64 = _ANY_CODE
 
     def check(self) -> None:
         for instruction in self.context.module.instructions:
@@ -103,14 +100,13 @@ class _Order:
                     self.next_in_block = _ANY_CODE
                 elif instruction.function:
                     self._in_function(instruction, section)
-                elif section != self.section or section < _DECORATIONS:
+                elif section != self.section or section < _NAMES:
                     self._outside_functions(instruction, section)
-            self.previous = instruction
 
     def _misplaced(self, instruction: Instruction, problem: str) -> None:
         self.context.error(instruction, "module-layout", f"{self.context.opcode(instruction)} {problem}")
 
-    def _outside_functions(self, instruction: Instruction, section: int) -> None:
+    def _outside_functions(self, instruction: Instruction, section: i64) -> None:
         opcode = instruction.opcode
         if section == _ANYWHERE:
             section = self._global_section(instruction)
@@ -123,10 +119,14 @@ class _Order:
             self._misplaced(instruction, f"is out of order: {_SECTIONS[section][0]} come before {self._current()}")
         elif section == self.section and opcode in (op.MemoryModel, op.SamplerImageAddressingModeNV):
             self._misplaced(instruction, "may appear only once")
-        elif opcode == op.SourceContinued and self.previous.opcode not in (op.Source, op.SourceContinued):
+        elif opcode == op.SourceContinued and not self._follows_source(instruction):
             self._misplaced(instruction, "must follow OpSource or another OpSourceContinued")
         else:
             self.section = section
+
+    def _follows_source(self, instruction: Instruction) -> bool:
+        previous = self.context.module.instructions[instruction.index - 1] if instruction.index else MISSING
+        return previous.opcode in (op.Source, op.SourceContinued)
 
     def _current(self) -> str:
         return _SECTIONS[self.section][0]
@@ -142,7 +142,7 @@ class _Order:
             return _CODE if _is_local_debug(module, instruction) else _GLOBALS
         return between_functions if instruction.word(3) in module.non_semantic_sets or instruction.broken else _CODE
 
-    def _in_function(self, instruction: Instruction, section: int) -> None:
+    def _in_function(self, instruction: Instruction, section: i64) -> None:
         opcode = instruction.opcode
         if opcode in (op.Line, op.NoLine):
             return

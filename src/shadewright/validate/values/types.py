@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, FPEncoding, StorageClass
 from shadewright.spirv import forms
@@ -211,18 +213,25 @@ def _function(context: Context, declaration: Instruction) -> None:
         context.error(declaration, "limit", f"a function type has {count} parameters, and the limit is {limit}")
 
 
+def _without_id(declaration: Instruction) -> object:
+    """Its other words. Most declarations fit in one small integer, which is quicker to make and to hash."""
+    first, second = i64(declaration.word(2)), i64(declaration.word(3))
+    if declaration.size <= 4 and (first | second) >> 20 == 0:
+        return ((first << 20 | second) << 16 | declaration.opcode) << 3 | declaration.size
+    data, start = declaration.data, declaration.start * 4
+    return data[start : start + 4] + data[start + 8 : start + declaration.size * 4]
+
+
 def check_uniqueness(context: Context) -> None:
-    seen: dict[bytes, Type] = {}
+    seen: dict[object, Type] = {}
     for type in context.module.declared_types:
         declaration = type.declaration
         if type.form & (forms.ARRAY | forms.STRUCT | forms.POINTER) or type.opcode == op.TypeNodePayloadArrayAMDX:
             continue
-        data, start = declaration.data, declaration.start * 4
-        without_id = data[start : start + 4] + data[start + 8 : start + declaration.size * 4]
-        first = seen.get(without_id)
-        if first is None:
-            seen[without_id] = type
-        elif not declaration.broken and not context.has_extension("SPV_VALIDATOR_ignore_type_decl_unique"):
+        first = seen.setdefault(_without_id(declaration), type)
+        if first is type or declaration.broken:
+            continue
+        if not context.has_extension("SPV_VALIDATOR_ignore_type_decl_unique"):
             message = f"the type {context.describe(first)} is declared twice"
             error = context.error(declaration, "duplicate-type", message, help="use the first declaration's id")
             error.note("it is first declared here", instruction=first.declaration.index)
