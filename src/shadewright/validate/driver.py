@@ -15,6 +15,7 @@ from shadewright.validate import extended, graphics, interface, memory, structur
 from shadewright.validate.context import MAX_DIAGNOSTICS, Context, TooManyErrors
 from shadewright.validate.memory.logical import check_pointer_result
 from shadewright.validate.rows import Pass, RowTable
+from shadewright.validate.shortcuts import check_directly
 
 _ROWS: Final = structure.ROWS + values.ROWS + memory.ROWS + interface.ROWS + extended.ROWS + graphics.ROWS
 _PASSES: Final = values.PASSES + memory.PASSES + interface.PASSES + extended.PASSES
@@ -64,11 +65,13 @@ def _run(context: Context) -> None:
     for structural_pass in structure.PASSES:
         structural_pass(context)
     for instruction in context.module.instructions:
-        if not instruction.broken:
-            type = instruction.type
-            table.check(context, instruction, instruction.opcode, 3 if type.id else 2 if instruction.id else 1)
-            if type.contains & forms.POINTER:
-                check_pointer_result(context, instruction)
+        if instruction.broken:
+            continue
+        if not check_directly(context, instruction) and table.has(instruction.opcode):
+            first = 3 if instruction.type.id else 2 if instruction.id else 1
+            table.check(context, instruction, instruction.opcode, first)
+        if instruction.type.contains & forms.POINTER:
+            check_pointer_result(context, instruction)
     for module_pass in passes:
         module_pass(context)
 

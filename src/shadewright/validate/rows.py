@@ -59,6 +59,9 @@ class RowTable:
             for opcode in row.opcodes:
                 self._first[opcode] = _Link(row, self._first[opcode])
 
+    def has(self, opcode: i64) -> bool:
+        return opcode < len(self._first) and self._first[opcode] is not None
+
     def check(self, context: Context, instruction: Instruction, opcode: i64, first: i64) -> None:
         """Operand 0 of a signature is word `first`."""
         link = self._first[opcode] if opcode < len(self._first) else None

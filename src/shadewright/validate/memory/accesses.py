@@ -81,7 +81,7 @@ def _points_plainly(pointer: Instruction, value: Type) -> bool:
     )
 
 
-def _check_load(context: Context, load: Instruction) -> None:
+def check_load(context: Context, load: Instruction) -> None:
     pointer, value = context.module.operand(load, 3), load.type
     if not _points_plainly(pointer, value) and not _check_pointer(context, load, 3, value):
         return
@@ -101,7 +101,7 @@ def _check_load(context: Context, load: Instruction) -> None:
         _check_small_aggregate(context, load, value, forms.NUMBERS | forms.MATRIX)
 
 
-def _check_store(context: Context, store: Instruction) -> None:
+def check_store(context: Context, store: Instruction) -> None:
     pointer, value = context.module.operand(store, 1), context.module.operand_type(store, 2)
     if value is NO_TYPE or value.form == forms.VOID:
         context.error(store, "operand-type", f"{context.name(store.word(2))} has no value to store", word=2)
@@ -220,8 +220,8 @@ def _check_lifetime(context: Context, instruction: Instruction) -> None:
 
 
 ROWS: Final[list[Row]] = [
-    ruled([op.Load], _check_load),
-    ruled([op.Store], _check_store),
+    ruled([op.Load], check_load),
+    ruled([op.Store], check_store),
     typed([op.CopyMemory], None, POINTER, POINTER, then=_check_copy),
     typed([op.CopyMemorySized], None, POINTER, POINTER, INT, then=_check_sized_copy),
     typed([op.PredicatedLoadINTEL], _NUMBERS, POINTER, BOOL, SAME, then=_check_predicated),

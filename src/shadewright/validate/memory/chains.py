@@ -31,7 +31,7 @@ _LAID_OUT: Final = [
 ]  # fmt: skip
 
 
-def _check_typed_chain(context: Context, chain: Instruction) -> None:
+def check_typed_chain(context: Context, chain: Instruction) -> None:
     base, result = context.module.operand_type(chain, 3), chain.type
     if base.form != forms.TYPED_POINTER or result.form != forms.TYPED_POINTER:
         if check_result(context, chain, _TYPED):
@@ -190,7 +190,7 @@ def _check_comparison(context: Context, comparison: Instruction) -> None:
 
 
 ROWS: Final[list[Row]] = [
-    ruled([op.AccessChain, op.InBoundsAccessChain, op.PtrAccessChain, op.InBoundsPtrAccessChain], _check_typed_chain),
+    ruled([op.AccessChain, op.InBoundsAccessChain, op.PtrAccessChain, op.InBoundsPtrAccessChain], check_typed_chain),
     typed(
         [
             op.UntypedAccessChainKHR,

@@ -33,7 +33,7 @@ _STAGES: Final = {
 }
 
 
-def _check_variable(context: Context, variable: Instruction) -> None:
+def check_variable(context: Context, variable: Instruction) -> None:
     if variable.type.form != forms.TYPED_POINTER:
         check_result(context, variable, _TYPED)
     elif _check_storage(context, variable):
@@ -158,7 +158,7 @@ def _check_counts(context: Context) -> None:
 
 
 ROWS: Final[list[Row]] = [
-    ruled([op.Variable], _check_variable),
+    ruled([op.Variable], check_variable),
     ruled([op.UntypedVariableKHR], _check_untyped_variable),
 ]
 PASSES: Final[list[Pass]] = [_check_globals, _check_invariants, _check_counts]

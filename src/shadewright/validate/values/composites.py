@@ -110,7 +110,7 @@ def _indexed_type(context: Context, instruction: Instruction, composite: int) ->
     return type
 
 
-def _extract(context: Context, instruction: Instruction) -> None:
+def check_extract(context: Context, instruction: Instruction) -> None:
     part = _indexed_type(context, instruction, FIRST)
     if part is not instruction.type and part is not NO_TYPE:
         bad_result(context, instruction, f"be that of the part selected, {context.describe(part)}")
@@ -181,7 +181,7 @@ ROWS: Final[list[Row]] = [
     typed([op.VectorShuffle], _VECTOR, _KIN_VECTOR, _KIN_VECTOR, then=_shuffle),
     ruled([op.CompositeConstruct], _construct),
     ruled([op.CompositeConstructReplicateEXT], check_replicated),
-    ruled([op.CompositeExtract], _extract),
+    ruled([op.CompositeExtract], check_extract),
     ruled([op.CompositeInsert], _insert),
     typed([op.CopyObject], None, SAME, then=_copy_object),
     typed([op.CopyLogical], None, VALUE, then=_copy_logical),

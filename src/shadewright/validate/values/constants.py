@@ -38,7 +38,7 @@ def _check_padding(context: Context, instruction: Instruction, position: int, ty
         context.error(instruction, "operand-value", message, word=position)
 
 
-def _number(context: Context, instruction: Instruction) -> None:
+def check_number(context: Context, instruction: Instruction) -> None:
     if instruction.type.width & 31:
         _check_padding(context, instruction, instruction.size - 1, instruction.type)
 
@@ -141,7 +141,7 @@ def _undefined(context: Context, instruction: Instruction) -> None:
 
 ROWS: Final[list[Row]] = [
     typed([op.ConstantTrue, op.ConstantFalse, op.SpecConstantTrue, op.SpecConstantFalse], BOOL),
-    ruled([op.Constant, op.SpecConstant], _number),
+    ruled([op.Constant, op.SpecConstant], check_number),
     ruled([op.Switch], _switch),
     ruled([op.ConstantComposite, op.SpecConstantComposite], _composite),
     ruled([op.ConstantCompositeReplicateEXT, op.SpecConstantCompositeReplicateEXT], _replicated),

@@ -160,7 +160,7 @@ def _bad_storage(context: Context, declaration: Instruction, what: str, vuid: in
     context.error(declaration, "invalid-type", message, vuid, 2)
 
 
-def _pointer(context: Context, declaration: Instruction) -> None:
+def check_pointer_type(context: Context, declaration: Instruction) -> None:
     pointee = context.module.type(declaration.word(3)).form
     if not pointee & DATA and not (pointee == forms.FUNCTION and context.has(Capability.FunctionPointersINTEL)):
         check_part(context, declaration, 3, DATA | forms.VOID, "void or a type of data")
@@ -243,7 +243,7 @@ ROWS: Final[list[Row]] = [
     ruled([op.TypeVector], _vector),
     typed([op.TypeVectorIdEXT], None, None, CONSTANT_INT, then=_vector_by_id),
     ruled([op.TypeMatrix], _matrix),
-    ruled([op.TypePointer], _pointer),
+    ruled([op.TypePointer], check_pointer_type),
     ruled([op.TypeUntypedPointerKHR], _untyped_pointer),
     ruled([op.TypeForwardPointer], _forward_pointer),
     ruled([op.TypeBufferEXT], _buffer),
