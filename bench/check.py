@@ -3,6 +3,7 @@
 
 import argparse
 import ctypes
+import random
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,8 @@ import harness
 
 import shadewright as sw
 from shadewright.base.target import lowest_vulkan
+from shadewright.spirv.operands import id_positions
+from shadewright.spirv.reader import read_module
 
 
 class Binary(ctypes.Structure):
@@ -23,23 +26,25 @@ class Binary(ctypes.Structure):
 
 
 @cache
-def spirv_tools(target: str):
+def spirv_tools(target: str, names: bool):
     library = harness.peer_library("libSPIRV-Tools-shared.so", "spirv-val")
     library.spvContextCreate.restype = library.spvValidatorOptionsCreate.restype = ctypes.c_void_p
     environment = ctypes.c_int()
     library.spvParseTargetEnv(target.encode(), ctypes.byref(environment))
     context = ctypes.c_void_p(library.spvContextCreate(environment))
     options = ctypes.c_void_p(library.spvValidatorOptionsCreate())
-    library.spvValidatorOptionsSetFriendlyNames(options, False)
+    library.spvValidatorOptionsSetFriendlyNames(options, names)
     diagnostic = ctypes.byref(ctypes.c_void_p())
     return lambda binary: library.spvValidateWithOptions(context, options, binary, diagnostic) == 0
 
 
 class Job:
-    def __init__(self, modules: list[bytes]) -> None:
+    def __init__(self, modules: list[bytes], names: bool = False) -> None:
         targets = [lowest_vulkan(int.from_bytes(module[4:8], "little")).name for module in modules]
         self.cases = list(zip(modules, targets, strict=True))
-        self.calls = [(spirv_tools(target), ctypes.byref(Binary(data, len(data) // 4))) for data, target in self.cases]
+        self.calls = [
+            (spirv_tools(target, names), ctypes.byref(Binary(data, len(data) // 4))) for data, target in self.cases
+        ]
         self.instructions = sum(map(harness.instruction_count, modules))
 
     def ours(self) -> list[bool]:
@@ -60,6 +65,21 @@ def applications(folder: Path) -> None:
     if ours != theirs:
         sys.exit(f"the verdicts differ on {sum(a != b for a, b in zip(ours, theirs, strict=True))} modules")
     job.compare(f"{len(modules)} modules, {job.instructions} instructions", 7)
+
+
+def invalid(folder: Path) -> None:
+    """Each module with one id changed to its neighbour, where that makes it invalid."""
+    chance = random.Random(1)
+    mutants = []
+    for data in harness.spirv_modules(folder):
+        module, words = read_module(data), memoryview(bytearray(data)).cast("I")
+        uses = [each.start + at for each in module.instructions if each.block for at in id_positions(module, each)]
+        if uses:
+            words[chance.choice(uses)] += 1
+            mutants.append(words.tobytes())
+    mutants = [data for data, ok in zip(mutants, Job(mutants).theirs(), strict=True) if not ok]
+    for names in False, True:
+        Job(mutants, names).compare(f"{len(mutants)} invalid, {'with' if names else 'without'} friendly names", 5)
 
 
 def large() -> None:
@@ -105,6 +125,7 @@ def main() -> None:
     harness.heading("libSPIRV-Tools", "µs per instruction")
     for folder in options.folders:
         applications(folder)
+        invalid(folder)
     for name, extra in extras.items():
         if getattr(options, name):
             extra()

@@ -117,6 +117,8 @@ class Module:
         self._recent_gates = vec[Spec | None]([None] * _RECENT_GATES)
         # Names that assembly text gave to ids.
         self.text_names: dict[int, str] = {}
+        # Those that `Names` made up, kept for its next user.
+        self.made_names: dict[int, str] = {}
         # The header's bound is only a claim, so lists are sized by the module and stray ids go in dictionaries.
         self._definitions = vec[Instruction]([MISSING] * dense_ids)
         self._types = vec[Type]([NO_TYPE] * dense_ids)

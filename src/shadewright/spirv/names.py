@@ -61,10 +61,10 @@ class Names:
 
     def __init__(self, module: Module, raw_ids: bool = False) -> None:
         self._module = module
-        self._names = module.text_names if module.text_names and not raw_ids else {}
+        self._names = {} if raw_ids else module.text_names or module.made_names
         # Each name in use, with the next suffix to try for it.
         self._taken: dict[str, int] = {}
-        if not raw_ids and not module.text_names:
+        if not raw_ids and not self._names:
             for instruction in module.instructions:
                 if not instruction.function:
                     self._name_from(instruction)
