@@ -85,6 +85,10 @@ SHAPES = {
         "float step{n}(float x) {{ return x * v[{n}] + 1.0; }}",
         "v[{n}] = step{n}(v[{next}]);",
     ),
+    ("glsl", "calls"): (
+        "void f0(float x) {{ v[1] = x; }}\n{0}void main() {{ f{count}(v[2]); }}",
+        "void f{next}(float x) {{ if (x > 0.0) f{n}(x - v[0]); }}",
+    ),
     ("glsl", "blocks"): (
         "void main() {{ float x = v[0];\n{0}v[0] = x; }}",
         "if (x > v[{n}]) {{ x = sin(x); v[{n}] = x; }}",
@@ -122,4 +126,4 @@ SHAPES = {
 def source(language: str, shape: str, count: int) -> str:
     frame, *parts = SHAPES[language, shape]
     lines = ["".join(part.format(n=n, next=n + 1) + "\n" for n in range(count)) for part in parts]
-    return ((_GLSL if language == "glsl" else _WGSL) + frame).format(*lines)
+    return ((_GLSL if language == "glsl" else _WGSL) + frame).format(*lines, count=count)

@@ -101,6 +101,15 @@ def test_many_variables_and_many_cases_do_not_multiply():
     assert len(optimized(shader, "speed")) <= len(sw.compile(shader).code)
 
 
+def test_a_chain_of_calls_is_cut_only_where_the_nesting_is_at_its_limit():
+    chain = "".join(f"void f{n + 1}() {{ if (d[{n}] > 0) f{n}(); }}" for n in range(600))
+    shader = glsl(
+        f"layout(binding = 0) buffer D {{ int d[]; }}; void f0() {{ d[0]++; }} {chain} void main() {{ f600(); }}"
+    )
+    text = sw.disassemble(sw.Shader.from_spirv(optimized(shader, "speed")))
+    assert (text.count("OpFunctionEnd"), text.count("OpSelectionMerge")) == (2, 600)
+
+
 DEBUGGED = """layout(binding = 0) buffer B { float data[]; };
 struct P { float a; float b; };
 float inner(float x) {

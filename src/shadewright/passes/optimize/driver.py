@@ -8,7 +8,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration
 from shadewright.ir.nodes import Function, Value, find_decoration
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import instructions, reachable_functions
+from shadewright.ir.rewrite import callees, instructions, reachable_functions
 from shadewright.passes.optimize.arguments import pass_by_value
 from shadewright.passes.optimize.context import Context
 from shadewright.passes.optimize.copies import forward_copies
@@ -75,16 +75,32 @@ def _inline_and_improve(context: Context, roots: list[Function]) -> bool:
         if function.body.code and not is_absorbed and (inliner.inline_into(function) or function not in context.sizes):
             _improve(context, function)
             changed = True
-    _drop_unreachable(program, roots)
+    if len(program.functions) > 1:
+        _inline_into_leftovers(context, inliner, roots)
     for function in program.functions:
         if function.body.code and function not in context.sizes:
-            inliner.inline_into(function)
             _improve(context, function)
     outermost = [entry.function for entry in program.entry_points if not calls[entry.function]]
     narrowed = narrow_variables(context, outermost)
     for function in narrowed:
         _improve(context, function)
     return bool(narrowed) or (changed and len(program.functions) > len(program.entry_points))
+
+
+def _inline_into_leftovers(context: Context, inliner: Inliner, roots: list[Function]) -> None:
+    """Into those that did not fit in their only caller after all, and drops the rest.
+
+    Callers go first. Otherwise each function of a long chain would take in all that follow it, only to be dropped.
+    """
+    pending, seen = roots.copy(), set(roots)
+    while pending:
+        function = pending.pop()
+        if function.body.code and function not in context.sizes:
+            inliner.inline_into(function)
+        unseen = [callee for callee in callees(function) if callee not in seen]
+        seen.update(unseen)
+        pending += unseen
+    context.program.functions = reachable_functions(roots)
 
 
 def _calls(program: Program) -> dict[Function, list[Value]]:

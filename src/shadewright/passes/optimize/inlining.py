@@ -64,6 +64,7 @@ class Inliner:
 
     def inline_into(self, function: Function) -> bool:
         """Gives whether anything was."""
+        self._shapes.pop(function, None)
         return self._region(Builder(self.program, function), function.body, 0, False)
 
     def _region(self, builder: Builder, region: Region, depth: int, in_continuing: bool) -> bool:
