@@ -42,11 +42,11 @@ class Binary(ctypes.Structure):
 
 
 @cache
-def spirv_tools(target: str):
+def spirv_tools(target: str, flag: bytes = b"-Os"):
     tools = harness.peer_library("libSPIRV-Tools-shared.so", "spirv-opt")
     library = harness.peer_library("libSPIRV-Tools-opt.so", "spirv-opt")
     library.spvOptimizerCreate.restype = tools.spvOptimizerOptionsCreate.restype = ctypes.c_void_p
-    environment, flags = ctypes.c_int(), (ctypes.c_char_p * 1)(b"-Os")
+    environment, flags = ctypes.c_int(), (ctypes.c_char_p * 1)(flag)
     tools.spvParseTargetEnv(target.encode(), ctypes.byref(environment))
     options = ctypes.c_void_p(tools.spvOptimizerOptionsCreate())
     tools.spvOptimizerOptionsSetPreserveBindings(options, True)

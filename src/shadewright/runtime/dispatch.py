@@ -14,7 +14,7 @@ from shadewright.runtime.storage import Buffer, Image
 _BIND_POINT = vk.VK_PIPELINE_BIND_POINT_COMPUTE
 
 
-def dispatch(device: LogicalDevice, job: Job) -> dict[int, bytes]:
+def dispatch(device: LogicalDevice, job: Job) -> dict[int, bytearray]:
     pipeline = device.pipelines.get(job.program)
     with Owner(device.device) as owner:
         stored = [
@@ -49,7 +49,7 @@ def dispatch(device: LogicalDevice, job: Job) -> dict[int, bytes]:
         submission = vk.VkSubmitInfo(pCommandBuffers=[commands])
         vk.vkQueueSubmit(device.queue, 1, [submission], vk.VK_NULL_HANDLE)
         vk.vkQueueWaitIdle(device.queue)
-        return {index: each.host[: each.size] for index, each in written.items()}
+        return {index: bytearray(memoryview(each.host)[: each.size]) for index, each in written.items()}
 
 
 def _begin(device: LogicalDevice, owner: Owner) -> Any:

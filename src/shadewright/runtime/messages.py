@@ -13,7 +13,6 @@ SAMPLER, COMBINED_IMAGE_SAMPLER, SAMPLED_IMAGE, STORAGE_IMAGE = range(4)
 UNIFORM_BUFFER, STORAGE_BUFFER = 6, 7
 # As the holder of a `Link`.
 PUSH_CONSTANTS = -1
-_HEADER_BYTES = 8
 
 
 class NoDeviceError(UsageError):
@@ -125,24 +124,40 @@ class Failure(NamedTuple):
 
 
 def send(pipe: io.FileIO, message: object) -> None:
-    """Pipes are unbuffered, so that a forked process holds no half of a message."""
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    for part in len(data).to_bytes(_HEADER_BYTES, "little"), data:
-        rest = memoryview(part)
-        while rest:
-            rest = rest[pipe.write(rest) :]
+    pickle.dump(message, _Whole(pipe), pickle.HIGHEST_PROTOCOL)
 
 
 def receive(pipe: io.FileIO) -> Any:
-    return pickle.loads(_read(pipe, int.from_bytes(_read(pipe, _HEADER_BYTES), "little")))
+    return pickle.load(_Whole(pipe))
 
 
-def _read(pipe: io.FileIO, size: int) -> bytearray:
-    data = bytearray(size)
-    rest = memoryview(data)
-    while rest:
-        count = pipe.readinto(rest)
-        if not count:
-            raise EOFError
-        rest = rest[count:]
-    return data
+class _Whole:
+    """A pipe without short reads and writes, so that pickle moves large buffers through it without copying them.
+
+    It buffers nothing, so that a forked process holds no half of a message.
+    """
+
+    def __init__(self, pipe: io.FileIO) -> None:
+        self.pipe = pipe
+
+    def write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[self.pipe.write(rest) :]
+
+    def readinto(self, data: bytearray) -> int:
+        rest = memoryview(data)
+        while rest:
+            count = self.pipe.readinto(rest)
+            if not count:
+                raise EOFError
+            rest = rest[count:]
+        return len(data)
+
+    def read(self, size: int) -> bytes:
+        data = bytearray(size)
+        self.readinto(data)
+        return bytes(data)
+
+    def readline(self) -> bytes:
+        return self.pipe.readline()
