@@ -6,6 +6,7 @@ import support
 import shadewright as sw
 from shadewright.device.load import load_device
 from shadewright.device.model import SUBGROUP_OPERATIONS, Device
+from shadewright.device.verdict import judge
 
 TYPES = "EXT_shader_explicit_arithmetic_types"
 MATRICES = "KHR_cooperative_matrix KHR_memory_scope_semantics"
@@ -151,6 +152,23 @@ def test_features_that_no_capability_names(shader, features):
 def test_skipping_boxes_needs_only_the_way_of_tracing_that_the_shader_uses():
     assert "VK_KHR_ray_query" not in sw.requirements(trace("gl_RayFlagsSkipAABBEXT")).extensions
     assert "VK_KHR_ray_tracing_pipeline" not in sw.requirements(query("gl_RayFlagsSkipAABBEXT")).extensions
+
+
+def test_an_unused_acceleration_structure_needs_no_ray_tracing_pipeline():
+    assert sw.requirements(glsl(f"{SCENE} void main() {{}}", "vert", "EXT_ray_query")).features == ["rayQuery"]
+
+
+@pytest.mark.parametrize(
+    ("stage", "extension", "text", "line"),
+    [
+        ("frag", "NV_mesh_shader", "void main() {}", 2),
+        ("vert", "EXT_ray_query", f"{SCENE}\nvoid main() {{}}", 3),
+        ("comp", "EXT_debug_printf", 'void main() {\ndebugPrintfEXT("here"); }', 4),
+    ],
+)
+def test_a_declaration_is_shown_at_the_line_that_asks_for_it(stage, extension, text, line):
+    report = sw.check(glsl(text, stage, extension), device="minimum-1.2")
+    assert [each.line for each in report.diagnostics] == [line]
 
 
 def test_spirv_1_6_has_full_subgroups_without_asking():
@@ -328,11 +346,55 @@ def test_compatibility_mode_holds_textures_against_the_limit_on_samplers_too():
 
 @pytest.mark.parametrize("name", ["android-2021", "desktop-baseline-2022", "roadmap-2026"])
 def test_leaving_out_what_a_device_meets_changes_no_verdict(name):
-    from shadewright.device.verdict import judge
-
     gpu = load_device(name)
     for shader, _ in NEVER_ALLOWED + FEATURES + LIMITS:
         whole = judge(sw.requirements(shader), gpu)
         assert [(each.message, each.label) for each in whole] == [
             (each.message, each.label) for each in sw.check(shader, device=gpu).diagnostics
         ]
+
+
+LONG_LENGTH = assembled(
+    "OpCapability Int64",
+    """OpDecorate %block Block
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %words ArrayStride 4
+    """ + BOUND + """%long = OpTypeInt 64 0
+    %words = OpTypeRuntimeArray %uint
+    %block = OpTypeStruct %words
+    %pointer = OpTypePointer StorageBuffer %block
+    %v = OpVariable %pointer StorageBuffer""",
+    "%length = OpArrayLength %long %v 0", uses="%v",
+)  # fmt: skip
+WAIT_QUEUES = assembled(
+    'OpCapability MultipleWaitQueuesQCOM\nOpExtension "SPV_QCOM_multiple_wait_queues"',
+    "%bool = OpTypeBool\n%no = OpConstantFalse %bool",
+    """OpBranch %loop
+    %loop = OpLabel
+    OpLoopMerge %done %loop MultipleWaitQueuesQCOM 5
+    OpBranchConditional %no %loop %done
+    %done = OpLabel""",
+)
+TILES = 'OpCapability TileShadingQCOM\nOpExtension "SPV_QCOM_tile_shading"'
+VECTORS = "NV_cooperative_vector " + TYPES
+ACCUMULATED = "layout(binding = 0) buffer B {{ uint w[]; }}; void main() {{ coopvecNV<{}, 8> v; {}; }}"
+OUTER = "gl_CooperativeVectorMatrixLayoutTrainingOptimalNV, gl_ComponentTypeFloat32NV"
+COVERAGE = """layout(early_fragment_tests, post_depth_coverage) in; layout(location = 0) out float c;
+    void main() { c = float(gl_FragFullyCoveredNV); }"""
+RARE = [
+    (LONG_LENGTH, 11807, "shader64BitIndexing"),
+    (WAIT_QUEUES, 12426, "maxShaderWaitQueues >= 5"),
+    (assembled(TILES, model="Fragment", modes="OpExecutionMode %main OriginUpperLeft"), 10699, "tileShadingFragmentStage"),
+    (glsl(ACCUMULATED.format("float16_t", "coopVecReduceSumAccumulateNV(v, w, 0)"), "comp", VECTORS), 10092, "Float16Acc"),
+    (
+        glsl(ACCUMULATED.format("float16_t", f"coopVecOuterProductAccumulateNV(v, v, w, 0, 0, {OUTER})"), "comp", VECTORS),
+        10093, "Float32Acc",
+    ),
+    (glsl(COVERAGE, "frag", "NV_conservative_raster_underestimation EXT_post_depth_coverage"), 4235, "PostDepthCoverage"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("shader", "rule", "needed"), RARE, ids=[row[2] for row in RARE])
+def test_rare_rules(shader, rule, needed):
+    [item] = [item for item in sw.requirements(shader).items if item.rule == rule]
+    assert needed in item.options[0][0].spell()

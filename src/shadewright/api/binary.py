@@ -72,6 +72,11 @@ class Binary:
         if program is None or written is None:
             return self.locator().location(instruction)
         span = written.span(instruction) or self._span_of_user(written, instruction)
+        if not span:
+            from shadewright.device.declarations import causes_of
+
+            spans = [written.span(at) or self._span_of_user(written, at) for at in causes_of(self.module, instruction)]
+            span = next((each for each in spans if each), 0)
         if span < 0 and self.parent is not None:
             return self.parent.location(~span)
         location = program.sources.location(span)

@@ -17,7 +17,7 @@ from shadewright.grammar.enums import BuiltIn, Capability, Scope
 from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.specs import Spec
 from shadewright.spirv import forms, opcodes, stages
-from shadewright.spirv.instruction import Decoration, Instruction
+from shadewright.spirv.instruction import MISSING, Decoration, Instruction
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import Operand, operands_of
 
@@ -36,6 +36,21 @@ def is_declared(module: Module, capability: int) -> bool:
     """In so many words, and not only implied."""
     declaration = module.capabilities.get(capability)
     return declaration is not None and declaration.word(declaration.size - 1) == capability
+
+
+def causes_of(module: Module, index: int) -> list[int]:
+    """If instruction `index` declares a capability or an extension, the first of each kind that it may be there for."""
+    declaration = module.instructions[index] if 0 <= index < len(module.instructions) else MISSING
+    name = declaration.string(1) if declaration.opcode == op.Extension else ""
+    capabilities = {declaration.word(1)} if declaration.opcode == op.Capability else set()
+    capabilities |= {
+        spec.value for spec in module.gated_uses if spec.kind_name == "Capability" and name in spec.extensions
+    }
+    causes = [module.definition(id) for id in module.non_semantic_sets if name == "SPV_KHR_non_semantic_info"]
+    for spec, use in module.gated_uses.items():
+        if name in spec.extensions or not capabilities.isdisjoint(spec.capabilities):
+            causes.append(use)
+    return [cause.index for cause in causes]
 
 
 def require_declarations(needs: Needs) -> None:

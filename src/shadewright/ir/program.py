@@ -45,6 +45,8 @@ class Program:
         self.newest_version = SPIRV_1_6
         # The writer works out what the code needs. These are added, and win where there is a choice.
         self.capabilities: list[int] = []
+        # The line that asks for a capability which no instruction may need, such as an `#extension`.
+        self.capability_spans: dict[int, int] = {}
         self.extensions: list[str] = []
         # op.Source and its kin, and op.ModuleProcessed.
         self.origins: list[Value] = []

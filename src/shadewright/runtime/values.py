@@ -60,7 +60,8 @@ def encode_raw(label: str, value: Any) -> Encoded:
 
     def decode(data: bytes) -> Any:
         # What the device wrote is already a copy of its own.
-        array = np.frombuffer(data if isinstance(data, bytearray) else bytearray(data), stored).reshape(value.shape).astype(value.dtype, copy=False)
+        owned = data if isinstance(data, bytearray) else bytearray(data)
+        array = np.frombuffer(owned, stored).reshape(value.shape).astype(value.dtype, copy=False)
         return array if isinstance(value, np.ndarray) else array[()]
 
     return Encoded(np.asarray(value, stored).tobytes(), decode, [])

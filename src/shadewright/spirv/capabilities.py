@@ -110,6 +110,9 @@ class Declared:
 
     def _choose(self, capabilities: list[int]) -> int:
         """The first that is for shaders and that the version has, with Khronos' before a vendor's."""
+        # A ray tracing stage would have settled this already.
+        if Capability.RayQueryKHR in capabilities:
+            return Capability.RayQueryKHR
         best, best_rank = capabilities[0], 4
         for capability in capabilities:
             spec = self._kind.enumerant(capability)

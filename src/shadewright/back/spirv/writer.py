@@ -47,7 +47,7 @@ def write_module(program: Program, version: int, names: bool = True) -> Written:
         body, spans, bound, declared = _write(program, version, names, False)
     head = _header(program, version, bound)
     for capability in declared.capabilities:
-        head.put(op.Capability, 0, capability)
+        head.put(op.Capability, program.capability_spans.get(capability, 0), capability)
     for extension in declared.extensions:
         head.put_text(op.Extension, 0, -1, -1, extension)
     too_new = [(name, needed, span_at(spans, at.index)) for name, needed, at in declared.too_new]

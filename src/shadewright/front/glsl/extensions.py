@@ -12,6 +12,7 @@ from shadewright.front.glsl.library.extension_tables import extension_names
 from shadewright.front.glsl.parser import Parser
 from shadewright.front.glsl.preprocessor.result import Extension
 from shadewright.front.glsl.unit import Unit
+from shadewright.grammar.enums import Capability
 
 _ALL_CONVERSIONS: Final = t.TO_FLOAT | t.TO_UNSIGNED | t.TO_64_BITS | t.FROM_16_BITS | t.FROM_8_BITS
 
@@ -27,6 +28,8 @@ def start(parser: Parser) -> None:
     for directive in parser.source.extensions:
         if directive.behavior != "disable":
             parser.unit.requested.update(library.implied_extensions(directive.name) or [])
+            if directive.name == "GL_NV_mesh_shader":
+                parser.unit.program.capability_spans[Capability.MeshShadingNV] = directive.span
     catch_up(parser)
 
 

@@ -71,6 +71,7 @@ def describe_stage(unit: Unit) -> None:
         unit.report(span, "glsl-layout", "`post_depth_coverage` needs `early_fragment_tests`")
     if "primitive_culling" in layout:
         program.require(Capability.RayTraversalPrimitiveCullingKHR)
+        program.capability_spans[Capability.RayTraversalPrimitiveCullingKHR] = unit.layout_spans["primitive_culling"]
     if "GL_EXT_opacity_micromap_ray_query_mode" in unit.requested:
         switch = unit.symbols.get(MICROMAP_SWITCH)
         unit.mode(ExecutionMode.OpacityMicromapIdKHR, [(switch and switch.value) or program.boolean(False)])
