@@ -7,8 +7,9 @@ import translating
 
 import shadewright as sw
 from shadewright.front.glsl import stages
+from shadewright.front.glsl.extensions import has_macro, implied_extensions
 from shadewright.front.glsl.library import describe
-from shadewright.front.glsl.library.extension_tables import extension_names, has_macro, implied_extensions
+from shadewright.front.glsl.library.extension_tables import supported_extensions
 
 SCOPES = "KHR_memory_scope_semantics"
 TYPES = "EXT_shader_explicit_arithmetic_types"
@@ -113,7 +114,7 @@ def test_extensions():
         "GL_KHR_shader_subgroup_quad",
         "GL_KHR_shader_subgroup_basic",
     ]
-    assert all(implied_extensions(name) for name in extension_names())
+    assert all(implied_extensions(name) for name in supported_extensions())
     assert [has_macro(name, False) for name in ("GL_OES_texture_3D", "GL_ARB_shader_ballot", "GL_X")] == [
         False,
         True,

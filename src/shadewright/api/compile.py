@@ -32,6 +32,7 @@ from shadewright.spirv.reader import read_module
 # Each text language is the package of that name under `back`, whose `driver` has `translate(program, options)`.
 LANGUAGES: Final = ("spirv", "msl", "hlsl", "glsl", "wgsl")
 GOALS: Final = ("size", "speed")
+_GLSL_RULES: Final = Rules(scalar_block_layout=True)
 
 
 @final
@@ -104,9 +105,9 @@ def compile(
         raise UsageError("a language version, flipping y and a depth range are for the text languages")
     options = TextOptions(chosen, version, slots, flip_y, depth_range)
     rules = DEFAULT_RULES if rules is None else rules
-    if source.language == GLSL and loaded is None:
+    if source.language == GLSL and loaded is None and not rules.scalar_block_layout:
         # GLSL has that layout only where it asks for it by name, and build scripts pass glslang no flag for it.
-        rules = rules._replace(scalar_block_layout=True)
+        rules = _GLSL_RULES if rules is DEFAULT_RULES else rules._replace(scalar_block_layout=True)
     return compile_with(source, settings, rules, tables, to, options)
 
 

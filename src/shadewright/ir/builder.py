@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
+from shadewright.base.diagnostics import ShaderError
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
@@ -16,6 +17,8 @@ from shadewright.spirv import forms
 
 # An else-if chain nests this many arms, then goes on beside them, so that any length stays within MAX_DEPTH.
 _ARMS_IN_A_RUN: Final = 24
+MAX_INSTRUCTIONS: Final = 2_000_000
+_UNLIMITED: Final = 1 << 60
 
 
 @final
@@ -48,13 +51,21 @@ class Builder:
         self.span = function.span
         self.scope: Value | None = None
         self.reachable = True
+        # How many more values may be emitted. A front end that keeps MAX_INSTRUCTIONS hands it from one to the next.
+        self.room: i64 = _UNLIMITED
         self._open: list[_Open] = []
 
-    def emit(self, opcode: int, type: Type, operands: list[Value]) -> Value:
+    def emit(self, opcode: i64, type: Type, operands: list[Value]) -> Value:
+        self.room -= 1
+        if self.room < 0:
+            raise self._too_long()
         value = Value(opcode, type, operands, self.span)
         value.scope = self.scope
         self.code.append(value)
         return value
+
+    def _too_long(self) -> ShaderError:
+        return self.program.refusal(self.span, "limit", f"a shader has at most {MAX_INSTRUCTIONS:,} instructions")
 
     def glsl(self, instruction: int, type: Type, operands: list[Value]) -> Value:
         return self.emit(ops.GLSL + instruction, type, operands)
@@ -62,7 +73,7 @@ class Builder:
     def parameter(self, type: Type, name: str) -> Value:
         parameter = Value(ops.PARAMETER, type, NO_VALUES, self.span)
         parameter.name = name
-        self.function.body.parameters = self.function.body.parameters + [parameter]  # noqa: RUF005 - sized at once
+        self.function.body.parameters = [*self.function.body.parameters, parameter]
         return parameter
 
     def variable(self, type: Type, name: str = "") -> Value:

@@ -77,7 +77,10 @@ class Declarations:
         if member >= 0:
             annotations.word(member)
         annotations.word(decoration.kind)
-        annotations.words(self.words_of(operands))
+        if len(operands) == 1 and operands[0].opcode == ops.LITERAL:
+            annotations.word(decoration.value)
+        else:
+            annotations.words(self.words_of(operands))
 
     def words_of(self, operands: list[Value]) -> list[int]:
         """Of operands that are all global. An empty list is shared."""
@@ -95,7 +98,9 @@ class Declarations:
 
     def type_id(self, type: Type) -> i64:
         index: i64 = type.index
-        return (self._types[index] if index < len(self._types) else 0) or self._new_type(type)
+        if index < len(self._types) and self._types[index] != 0:
+            return self._types[index]
+        return self._new_type(type)
 
     def _new_type(self, type: Type) -> i64:
         while len(self._types) < self.program.types.count:
@@ -260,7 +265,7 @@ class Declarations:
     def _write(self, value: Value) -> None:
         opcode, type = value.opcode, value.type
         is_text = opcode in (op.String, op.ExtInstImport)
-        type_id = 0 if is_text else self.type_id(type)
+        type_id = i64(0) if is_text else self.type_id(type)
         if not value.id:
             self._open(value)
         if is_text:
@@ -301,16 +306,20 @@ def _is_unwritten_tree(value: Value) -> bool:
 
 
 def _key(opcode: int, stride: int, operands: list[int]) -> object:
-    """Most types have two small operands at most, and then one integer tells them apart."""
+    """Most types have two small operands at most, and then one integer tells them apart.
+
+    A dict probes by the low bits first, so all that varies goes into those.
+    """
     if 0 < len(operands) <= 2 and not stride and operands[0] | operands[-1] < 1 << 22:
-        return ((operands[0] << 22 | operands[-1]) << 1 | len(operands) & 1) << 16 | opcode
+        return ((opcode << 1 | len(operands) & 1) << 22 | operands[0]) << 22 | operands[0] ^ operands[-1] ^ opcode
     return opcode, stride, tuple(operands)
 
 
 def word_count(operands: list[Value]) -> i64:
-    count: i64 = 0
+    count: i64 = len(operands)
     for operand in operands:
-        count += len(encoded(operand.name)) // 4 + 1 if operand.opcode == ops.TEXT else 1
+        if operand.opcode == ops.TEXT:
+            count += len(encoded(operand.name)) // 4
     return count
 
 

@@ -19,14 +19,14 @@ from shadewright.ir.types import VOID
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Join:
-    """A block that several may branch to, with the block and the values of each that does."""
+    """A block that several may branch to, with the block and the values of each that passes some."""
 
     def __init__(self, label: i64) -> None:
         self.label = label
-        self.parents: list[int] = []
-        self.passed: list[list[int]] = []
+        self.is_reached = False
+        self.passed: list[tuple[int, list[int]]] = []
 
 
 _NOWHERE: Final = _Join(0)
@@ -39,10 +39,10 @@ class FunctionWriter:
         self.declarations = declarations
         self.program = declarations.program
         self.code = Section(declarations.program)
-        # For each function, the global variables and the functions that it names.
-        self.variables: dict[Function, dict[Value, None]] = {}
+        # For each function, the global variables and the functions that it names, as often as it does.
+        self.variables: dict[Function, list[Value]] = {}
         self.callees: dict[Function, list[Function]] = {}
-        self._variables: dict[Value, None] = {}
+        self._variables: list[Value] = []
         self._callees: list[Function] = []
         self._has_lines = bool(self.program.line_files)
         self._glsl: i64 = 0
@@ -55,7 +55,7 @@ class FunctionWriter:
 
     def write(self, function: Function) -> None:
         declarations = self.declarations
-        self._variables = self.variables[function] = {}
+        self._variables = self.variables[function] = []
         self._callees = self.callees[function] = []
         id, result = declarations.function_id(function), declarations.type_id(function.result)
         signature = declarations.function_type_id(function)
@@ -66,7 +66,11 @@ class FunctionWriter:
         if function.body.code:
             self._start(declarations.new_id())
             for variable in function.variables:
-                self._define(variable.opcode, variable, _IN_FUNCTION + self._ids(variable.operands))
+                self._define(
+                    variable.opcode,
+                    variable,
+                    _IN_FUNCTION + self._ids(variable.operands) if variable.operands else _IN_FUNCTION,
+                )
             self._code(function.body.code)
         self.code.begin(op.FunctionEnd, 1, 0)
 
@@ -84,7 +88,7 @@ class FunctionWriter:
         if not value.is_global and value.id:
             return value.id
         if value.opcode in (op.Variable, op.UntypedVariableKHR):
-            self._variables[value] = None
+            self._variables.append(value)
         elif value.callee is not None:
             self._callees.append(value.callee)
         return self.declarations.value_id(value)
@@ -138,7 +142,8 @@ class FunctionWriter:
             write_u32_le(data, u32(declarations.type_id(value.type)))
             write_u32_le(data, u32(id))
         if opcode >= ops.GLSL:
-            self._glsl = self._glsl or declarations.value_id(self.program.instruction_set("GLSL.std.450"))
+            if self._glsl == 0:
+                self._glsl = declarations.value_id(self.program.instruction_set("GLSL.std.450"))
             code.word(self._glsl)
             code.word(opcode - ops.GLSL)
         elif callee is not None:
@@ -199,8 +204,9 @@ class FunctionWriter:
         return self._exit if terminator == ops.EXIT else self._leave if terminator == ops.LEAVE else self._next_case
 
     def _pass(self, join: _Join, values: list[Value]) -> i64:
-        join.parents.append(self._label)
-        join.passed.append(self._ids(values))
+        join.is_reached = True
+        if values:
+            join.passed.append((self._label, self._ids(values)))
         return join.label
 
     def _write_loop_merge(self) -> None:
@@ -226,14 +232,16 @@ class FunctionWriter:
     def _arrive(self, join: _Join, values: list[Value]) -> None:
         self._start(join.label)
         for index, value in enumerate(values):
-            incoming = [passed[index] for passed in join.passed]
+            incoming = [passed[index] for _, passed in join.passed]
             if not incoming:
                 value.id = self._id(self.program.undefined(value.type))
             elif incoming.count(incoming[0]) == len(incoming):
                 value.id = incoming[0]
             else:
-                pairs = zip(incoming, join.parents, strict=True)
-                self._define(op.Phi, value, [word for pair in pairs for word in pair])
+                pairs: list[int] = []
+                for parent, passed in join.passed:
+                    pairs += [passed[index], parent]
+                self._define(op.Phi, value, pairs)
 
     def _if(self, construct: Value) -> None:
         first, second = construct.regions[0], construct.regions[1]
@@ -305,23 +313,26 @@ class FunctionWriter:
         self._start(header.label)
         # The values from the back edge are filled in once they exist.
         holes: list[int] = []
-        for parameter, first in zip(body.parameters, initial, strict=True):
-            self._define(op.Phi, parameter, [first, before, 0, 0])
+        for index, parameter in enumerate(body.parameters):
+            self._define(op.Phi, parameter, [initial[index], before, 0, 0])
             holes.append(self.code.size() - 2)
-        self._loop_merge = [merge.label, target.label, *(body.control or [0])]
+        self._loop_merge = [merge.label, target.label, 0]
+        if body.control:
+            self._loop_merge[2:] = body.control
         outer_break, outer_continue = self._break, self._continue
         self._break, self._continue = merge, target
         self._code(body.code)
         self._break, self._continue = outer_break, outer_continue
-        for hole, value in zip(holes, self._continuing(construct, header, target, merge), strict=True):
-            self.code.replace(hole, value)
+        carried = self._continuing(construct, header, target, merge)
+        for index, hole in enumerate(holes):
+            self.code.replace(hole, carried[index])
             self.code.replace(hole + 1, self._label)
         self._arrive(merge, construct.results)
 
     def _continuing(self, loop: Value, header: _Join, target: _Join, merge: _Join) -> list[int]:
         """Gives the ids that go round the loop."""
         carried, region = loop.regions[0].parameters, loop.regions[1]
-        if not target.parents:
+        if not target.is_reached:
             self._start(target.label)
             self.code.put(op.Branch, 0, header.label)
             return self._ids(carried)

@@ -17,6 +17,7 @@ from shadewright.spirv.capabilities import Declared
 from shadewright.spirv.module import MAGIC, Module
 from shadewright.spirv.reader import read_module, with_preamble
 
+_UNLISTED: Final = 1
 # These work only on the StorageBuffer class, not on its older form.
 _NEED_STORAGE_CLASS: Final = {
     Capability.VariablePointers, Capability.VariablePointersStorageBuffer, Capability.StorageBuffer8BitAccess,
@@ -57,7 +58,8 @@ def write_module(program: Program, version: int, names: bool = True) -> Written:
 
 def _header(program: Program, version: int, bound: int) -> Section:
     header = Section(program)
-    header.words([MAGIC, version, 0, bound, 0])
+    for word in MAGIC, version, 0, bound, 0:
+        header.word(word)
     return header
 
 
@@ -84,34 +86,44 @@ def _sections(declarations: Declarations, version: int) -> list[Section]:
             declarations.value_id(value)
         else:
             declarations.words_of([each for each in value.operands if each not in late])
-    for has_body in [False, True]:
-        for function in program.functions:
-            if bool(function.body.code) == has_body:
-                functions.write(function)
+    for function in program.functions:
+        if not function.body.code:
+            functions.write(function)
+    for function in program.functions:
+        if function.body.code:
+            functions.write(function)
     values, declarations.values = declarations.values, functions.code
     for value in late:
         declarations.value_id(value)
     declarations.values = values
-    with_modes: set[Function] = set()
-    entries, modes, origins, processed = Section(program), Section(program), Section(program), Section(program)
-    entries.put(op.MemoryModel, 0, program.addressing, program.memory_model)
-    for entry in program.entry_points:
-        id, span = declarations.function_id(entry.function), entry.function.span
-        interface = [declarations.value_id(variable) for variable in _interface(entry, functions, version)]
-        entries.put_text(op.EntryPoint, span, entry.model, id, entry.name, len(interface))
-        entries.words(interface)
-        # Modes belong to the function, which entry points can share.
-        is_first = entry.function not in with_modes
-        with_modes.add(entry.function)
-        for mode in entry.modes if is_first else []:
-            has_ids = any(operand.opcode != ops.LITERAL for operand in mode.operands)
-            operands = [id, mode.mode, *declarations.words_of(mode.operands)]
-            modes.add(op.ExecutionModeId if has_ids else op.ExecutionMode, operands, span)
+    entries, origins = Section(program), Section(program)
+    _write_entry_points(declarations, functions, entries, version)
     for origin in program.origins:
-        section = processed if origin.opcode == op.ModuleProcessed else origins
+        section = declarations.names if origin.opcode == op.ModuleProcessed else origins
         section.add(origin.opcode, declarations.words_of(origin.operands))
-    debug = [declarations.strings, origins, declarations.names, processed]
-    return [declarations.imports, entries, modes, *debug, declarations.annotations, values, functions.code]
+    strings, names, annotations = declarations.strings, declarations.names, declarations.annotations
+    return [declarations.imports, entries, strings, origins, names, annotations, values, functions.code]
+
+
+def _write_entry_points(declarations: Declarations, functions: FunctionWriter, section: Section, version: int) -> None:
+    program = declarations.program
+    section.put(op.MemoryModel, 0, program.addressing, program.memory_model)
+    # Modes belong to the function, which entry points can share.
+    owners: dict[Function, EntryPoint] = {}
+    for entry in program.entry_points:
+        id, interface = declarations.function_id(entry.function), _interface(entry, functions, version)
+        section.put_text(op.EntryPoint, entry.function.span, entry.model, id, entry.name, len(interface))
+        for variable in interface:
+            section.word(declarations.value_id(variable))
+        owners.setdefault(entry.function, entry)
+    for function, entry in owners.items():
+        for mode in entry.modes:
+            has_ids = any(operand.opcode != ops.LITERAL for operand in mode.operands)
+            operands = declarations.words_of(mode.operands)
+            section.begin(op.ExecutionModeId if has_ids else op.ExecutionMode, 3 + len(operands), function.span)
+            section.word(declarations.function_id(function))
+            section.word(mode.mode)
+            section.words(operands)
 
 
 def _after_functions(program: Program) -> dict[Value, None]:
@@ -125,16 +137,22 @@ def _after_functions(program: Program) -> dict[Value, None]:
 
 
 def _interface(entry: EntryPoint, functions: FunctionWriter, version: int) -> list[Value]:
-    variables: dict[Value, None] = dict.fromkeys(entry.interface)
+    named = entry.interface.copy()
     reached: list[Function] = [entry.function]
     seen = {entry.function}
     while reached:
         function = reached.pop()
-        variables.update(functions.variables[function])
+        named += functions.variables[function]
         for callee in functions.callees[function]:
             if callee not in seen and callee in functions.variables:
                 seen.add(callee)
                 reached.append(callee)
-    if version >= SPIRV_1_4:
-        return list(variables)
-    return [each for each in variables if each.type.storage in (StorageClass.Input, StorageClass.Output)]
+    for variable in named:
+        variable.mark = _UNLISTED
+    listed: list[Value] = []
+    for variable in named:
+        if variable.mark == _UNLISTED:
+            variable.mark = 0
+            if version >= SPIRV_1_4 or variable.type.storage in (StorageClass.Input, StorageClass.Output):
+                listed.append(variable)
+    return listed

@@ -34,7 +34,7 @@ def parse(parser: Parser) -> list[Attribute]:
     parser.move(parser.at + 2)
     attributes: list[Attribute] = []
     while not attributes or parser.accept(tk.COMMA):
-        span = parser.span()
+        span = parser.span
         attributes.append(Attribute(parser.word("an attribute"), None, span))
         if parser.accept(tk.OPEN):
             argument = expressions.assignment(parser)

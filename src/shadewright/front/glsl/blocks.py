@@ -28,7 +28,7 @@ _REFERENCE_ALIGNMENT: Final = 16
 
 def block(parser: Parser, qualifier: Qualifier) -> None:
     """From its name to just before the semicolon."""
-    unit, span, name = parser.unit, parser.span(), parser.name("the block's name")
+    unit, span, name = parser.unit, parser.span, parser.name("the block's name")
     if unit.level or qualifier.storage in (q.NONE, q.TASK_PAYLOAD, q.TILE_IMAGE):
         message = "a block belongs outside functions" if unit.level else "a block is `uniform`, `buffer`, `in` or `out`"
         parser.move(parser.at - 1)
@@ -40,7 +40,7 @@ def block(parser: Parser, qualifier: Qualifier) -> None:
     fields = specifiers.members(parser)
     symbol = Symbol("", type, qualifier, span)
     if parser.kind == tk.IDENTIFIER:
-        symbol.span, symbol.name = parser.span(), parser.name("the block's instance name")
+        symbol.span, symbol.word, symbol.name = parser.span, parser.index, parser.name("the block's instance name")
     if name.startswith("gl_") and built_ins.redeclare_block(parser, symbol, fields):
         return
     scopes.check_name(unit, name, span)
@@ -67,7 +67,7 @@ def block(parser: Parser, qualifier: Qualifier) -> None:
 
 def unnamed_reference(parser: Parser, qualifier: Qualifier) -> Type:
     """The type of a heap's member, written in place."""
-    unit, span = parser.unit, parser.span()
+    unit, span = parser.unit, parser.span
     unit.need(span, "a buffer reference without a name", STRUCTURED_HEAPS)
     layouts.check(unit, qualifier, qualifier.storage, k.BLOCK, span)
     _choose_packing(unit, qualifier, span)
@@ -103,7 +103,7 @@ def _choose_packing(unit: Unit, qualifier: Qualifier, span: i64) -> None:
 
 
 def new_block(unit: Unit, name: str, span: i64) -> Type:
-    type = Type(name, t.BLOCK)
+    type = unit.types.new(name, t.BLOCK)
     type.ir = unit.program.types.struct(name)
     type.span = type.ir.span = span
     return type
@@ -122,7 +122,7 @@ def reference_type(unit: Unit, name: str, span: i64) -> Type:
 def _new_reference(unit: Unit, name: str, span: i64) -> Type:
     block = new_block(unit, name, span)
     block.alignment, unit.program.addressing = _REFERENCE_ALIGNMENT, AddressingModel.PhysicalStorageBuffer64
-    return Type(name, t.REFERENCE, block)
+    return unit.types.new(name, t.REFERENCE, block)
 
 
 def complete(unit: Unit, type: Type, qualifier: Qualifier, fields: list[Field]) -> None:
@@ -193,7 +193,7 @@ def declare(unit: Unit, symbol: Symbol) -> None:
     variables.define(unit, symbol)
     names = [symbol]
     if not symbol.name:
-        names = [Symbol(field.name, field.type, field.qualifier, field.span) for field in type.fields]
+        names = [Symbol(field.name, field.type, field.qualifier, field.span, field.word) for field in type.fields]
         for index, member in enumerate(names):
             member.block, member.member = symbol, index
     for each in names:

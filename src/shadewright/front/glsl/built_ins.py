@@ -37,6 +37,8 @@ _REPLACEMENTS: Final = {
     "gl_VertexID": "gl_VertexIndex", "gl_InstanceID": "gl_InstanceIndex",
     "gl_FragColor": "layout(location = 0) out vec4", "gl_FragData": "layout(location = 0) out vec4",
 }  # fmt: skip
+LOCAL_SIZES: Final = ["local_size_x", "local_size_y", "local_size_z"]
+LOCAL_SIZE_IDS: Final = [f"{name}_id" for name in LOCAL_SIZES]
 # Beside arrays, which can be given a size.
 _REDECLARABLE: Final = (
     BuiltIn.FragCoord, BuiltIn.FragDepth, BuiltIn.FragStencilRefEXT, BuiltIn.Layer, BuiltIn.ShadingRateKHR,
@@ -60,8 +62,8 @@ def workgroup_size(unit: Unit) -> Value:
     program, size = unit.program, unit.workgroup_size
     if size is None:
         parts: list[Value] = []
-        for axis in "xyz":
-            count, key = unit.layout.get(f"local_size_{axis}", 1), f"local_size_{axis}_id"
+        for axis in range(3):
+            count, key = unit.layout.get(LOCAL_SIZES[axis], 1), LOCAL_SIZE_IDS[axis]
             if key in unit.layout:
                 parts.append(program.spec_constant(U32, count, unit.layout[key], "", unit.layout_spans[key]))
             else:
@@ -179,8 +181,8 @@ def redeclare_block(parser: Parser, symbol: Symbol, given: list[Field]) -> bool:
         unit.report(symbol.span, "glsl-redeclaration", f"this block has {wanted}")
     kept: dict[int, Field] = {}
     for field in given:
-        position = block.positions.get(field.name)
-        if position is None or not _is_same(block.fields[position].type, field.type):
+        position = block.position(field.name)
+        if position < 0 or not _is_same(block.fields[position].type, field.type):
             unit.report(field.span, "glsl-redeclaration", f"`{name}` has no member `{field.type} {field.name}`")
             continue
         layouts.check(unit, field.qualifier, row.qualifier.storage, k.MEMBER, field.span)
@@ -188,7 +190,8 @@ def redeclare_block(parser: Parser, symbol: Symbol, given: list[Field]) -> bool:
         member.type = field.type if field.type.count else member.type
         _merge(member.qualifier, field.qualifier)
     _merge(symbol.qualifier, row.qualifier)
-    symbol.name, symbol.built_in, symbol.type = row.name, row, type if type.kind == row.type.kind else row.type
+    symbol.name, symbol.word, symbol.built_in = row.name, 0, row
+    symbol.type = type if type.kind == row.type.kind else row.type
     _declare_block(unit, symbol, name, [kept[position] for position in sorted(kept)])
     return True
 

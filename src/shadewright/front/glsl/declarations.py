@@ -73,7 +73,7 @@ def declaration(parser: Parser) -> None:
         parser.advance()
         return
     if parser.peek() == tk.OPEN and parser.kind == tk.IDENTIFIER:
-        functions.function(parser, Field("", base, with_precision(unit, qualifier, base, parser.span())), marks)
+        functions.function(parser, Field("", base, with_precision(unit, qualifier, base, parser.span)), marks)
         return
     attributes.ignore(unit, marks)
     declarator(parser, qualifier, base, False)
@@ -88,7 +88,7 @@ def _default_precision(parser: Parser) -> None:
     if keyword.kind != k.PRECISION:
         raise parser.expected("`lowp`, `mediump` or `highp`")
     parser.advance()
-    span = parser.span()
+    span = parser.span
     set_default(parser.unit, specifiers.type_specifier(parser), keyword.value, span)
     parser.expect(tk.SEMICOLON)
 
@@ -103,11 +103,11 @@ def _qualifies_no_type(parser: Parser, qualifier: Qualifier) -> bool:
     elif next == tk.OPEN_BRACE:
         blocks.block(parser, qualifier)
     elif "buffer_reference" in qualifier.layout and next == tk.SEMICOLON:
-        span = parser.span()
+        span = parser.span
         blocks.reference_type(unit, parser.name("the block's name"), span)
     elif (next == tk.SEMICOLON or next == tk.COMMA) and not specifiers.starts_type(parser):
         while True:
-            span = parser.span()
+            span = parser.span
             built_ins.requalify(unit, qualifier, parser.name("a variable's name"), span)
             if not parser.accept(tk.COMMA):
                 break
@@ -119,12 +119,12 @@ def _qualifies_no_type(parser: Parser, qualifier: Qualifier) -> bool:
 
 def declarator(parser: Parser, qualifier: Qualifier, base: Type, is_condition: bool) -> Symbol:
     """One name, with its sizes and its initializer."""
-    unit, span, name = parser.unit, parser.span(), parser.name("a name")
+    unit, span, word, name = parser.unit, parser.span, parser.index, parser.name("a name")
     type = specifiers.storable(unit, specifiers.arrays(parser, base), name, span)
-    symbol = Symbol(name, type, with_precision(unit, qualifier, type, span), span)
+    symbol = Symbol(name, type, with_precision(unit, qualifier, type, span), span, word)
     value: Value | None = None
     if is_condition or parser.kind == tk.ASSIGN:
-        at, effects = parser.span(), unit.effects
+        at, effects = parser.span, unit.effects
         parser.expect(tk.ASSIGN)
         try:
             operand = expressions.initializer(parser, type)
@@ -182,12 +182,12 @@ def specialization_constant(unit: Unit, symbol: Symbol, value: Value) -> Value:
         unit.report(span, "glsl-layout", f"`constant_id` is for scalars, not for `{symbol.type}`")
     elif value.opcode != op.Constant and value.opcode != op.SpecConstant:
         unit.report(span, "glsl-constant", f"the default of `{symbol.name}` must be a plain constant")
-    elif unit.layout_spans.setdefault(f"constant_id {id}", span) != span:
+    elif unit.constant_spans.setdefault(id, span) != span:
         error = unit.report(span, "glsl-layout", f"another constant has the `constant_id` {id}")
-        error.note("it is declared here", unit.sources.location(unit.layout_spans[f"constant_id {id}"]))
+        error.note("it is declared here", unit.sources.location(unit.constant_spans[id]))
     else:
         constant = unit.program.spec_constant(value.type, value.bits, id, symbol.name, span)
-        constant.decorations = [*constant.decorations, *symbol.qualifier.decorations]
+        constant.decorations = constant.decorations + symbol.qualifier.decorations
         return constant
     return value
 

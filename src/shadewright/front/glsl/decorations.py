@@ -6,6 +6,7 @@ from typing import Final
 
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
+from shadewright.front.glsl.keywords import LayoutName
 from shadewright.front.glsl.layout_tables import FLAG_DECORATIONS, LAYOUTS
 from shadewright.front.glsl.operands import Symbol
 from shadewright.front.glsl.qualifiers import Qualifier
@@ -16,10 +17,13 @@ from shadewright.ir.nodes import Decoration
 
 # Of a block's flags, those that its variable has as well as its members.
 _ON_BLOCKS: Final = q.PATCH | q.PER_VERTEX | q.PER_PRIMITIVE | q.PER_TASK | q.MEMORY
+_BLOCK: Final = Decoration(Kind.Block, [])
 _RECORDS: Final = {
     "hitobjectshaderrecordnv": Kind.HitObjectShaderRecordBufferNV,
     "hitobjectshaderrecordext": Kind.HitObjectShaderRecordBufferEXT,
 }
+_LAYOUTS: Final[dict[str, LayoutName]] = LAYOUTS
+_FLAG_DECORATIONS: Final[list[tuple[int, int]]] = list(FLAG_DECORATIONS.items())
 _FEEDBACK: Final = ("xfb_offset", "xfb_buffer", "xfb_stride")
 
 
@@ -32,7 +36,7 @@ def decorate_all(unit: Unit) -> None:
             each.flags &= ~flag
     for block in unit.blocks:
         struct = unit.ir(block)
-        program.decorate(struct, Kind.Block)
+        struct.decorations = [*struct.decorations, _BLOCK]
         for name, kind in _RECORDS.items():
             if block.qualifier is not None and name in block.qualifier.layout:
                 program.decorate(struct, kind)
@@ -61,7 +65,8 @@ def _decorate_variable(unit: Unit, symbol: Symbol, is_aliased: bool) -> None:
         allowed &= ~q.MEMORY
     elif "tile_attachmentqcom" in qualifier.layout:
         allowed &= ~(q.READONLY | q.WRITEONLY)
-    pointer.decorations = pointer.decorations + _decorations(unit, qualifier, allowed)
+    decorations = _decorations(unit, qualifier, allowed)
+    pointer.decorations = pointer.decorations + decorations if pointer.decorations else decorations
     decorate_reference(unit, pointer, type, qualifier)
     if is_aliased and qualifier.storage == q.SHARED:
         unit.program.decorate(pointer, Kind.Aliased)
@@ -73,13 +78,15 @@ def _decorate_variable(unit: Unit, symbol: Symbol, is_aliased: bool) -> None:
 
 def _decorations(unit: Unit, qualifier: Qualifier, allowed: int) -> list[Decoration]:
     program, flags = unit.program, qualifier.flags & allowed
+    if not (flags or qualifier.layout or qualifier.builtin >= 0 or q.NO_PRECISION < qualifier.precision < q.HIGH):
+        return qualifier.decorations
     decorations = qualifier.decorations.copy()
     if q.NO_PRECISION < qualifier.precision < q.HIGH:
         decorations += unit.relaxed
     if qualifier.builtin >= 0:
         decorations.append(program.decoration(Kind.BuiltIn, qualifier.builtin))
     for name, value in qualifier.layout.items():
-        row = LAYOUTS[name]
+        row = _LAYOUTS[name]
         if row.decoration >= 0 and not (name == "location" and qualifier.storage == q.UNIFORM):
             decorations.append(program.decoration(row.decoration, value & 0xFFFFFFFF if row.takes_value else -1))
     if unit.vulkan_memory_model:
@@ -88,5 +95,5 @@ def _decorations(unit: Unit, qualifier: Qualifier, allowed: int) -> list[Decorat
         flags &= ~q.VOLATILE
         decorations.append(program.decoration(Kind.Volatile))
     if flags:
-        decorations += [program.decoration(kind) for bits, kind in FLAG_DECORATIONS.items() if flags & bits]
+        decorations += [program.decoration(kind) for bits, kind in _FLAG_DECORATIONS if flags & bits]
     return decorations

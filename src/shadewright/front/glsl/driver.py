@@ -33,7 +33,7 @@ class Options:
 def compile_glsl(source: Preprocessed, options: Options) -> tuple[Program | None, list[Diagnostic]]:
     """Never raises. There is no program if there is an error."""
     unit = Unit(source, options.stage, source.version, source.profile == "es", options.spirv)
-    unit.errors = sum([each.severity == ERROR for each in source.diagnostics])
+    unit.errors = len([each for each in source.diagnostics if each.severity == ERROR])
     room = make_room()
     try:
         if not source.abandoned and _check_version(unit, source):
@@ -42,11 +42,13 @@ def compile_glsl(source: Preprocessed, options: Options) -> tuple[Program | None
         unit.errors += 1
         unit.diagnostics += [each for each in error.report.diagnostics if each not in unit.diagnostics]
     finally:
+        unit.types.release()
         give_back(room)
     if not unit.diagnostics:
         return None if unit.errors else unit.program, source.diagnostics
     distinct = {(each.file, each.line, each.column, each.message): each for each in unit.diagnostics}
-    return None if unit.errors else unit.program, source.diagnostics + [source.trace(one) for one in distinct.values()]
+    traced = [source.trace(each) for each in distinct.values()]
+    return None if unit.errors else unit.program, source.diagnostics + traced
 
 
 def survey_glsl(source: Preprocessed, stage: int) -> Unit:

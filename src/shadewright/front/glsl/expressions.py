@@ -48,7 +48,7 @@ def assignment(parser: Parser) -> Operand:
 
 def _assignments(parser: Parser, target: Operand) -> Operand:
     """At an assignment operator. They group from the right."""
-    kind, at = parser.kind, parser.span()
+    kind, at = parser.kind, parser.span
     waiting = _NONE_WAITING
     while True:
         parser.advance()
@@ -57,7 +57,7 @@ def _assignments(parser: Parser, target: Operand) -> Operand:
             break
         waiting = waiting or []
         waiting.append((target, kind, at))
-        target, kind, at = source, parser.kind, parser.span()
+        target, kind, at = source, parser.kind, parser.span
     if parser.kind == tk.QUESTION:
         source = _conditional(parser, source)
     while True:
@@ -103,7 +103,7 @@ def binary(parser: Parser, loosest: i64) -> Operand:
         precedence: i64 = tk.PRECEDENCE[kind]
         if precedence < loosest:
             return left
-        at = parser.span()
+        at = parser.span
         parser.advance()
         load(unit, left)
         parser.descend()
@@ -116,7 +116,7 @@ def binary(parser: Parser, loosest: i64) -> Operand:
 
 
 def _unary(parser: Parser) -> Operand:
-    kind, start, unit = parser.kind, parser.span(), parser.unit
+    kind, start, unit = parser.kind, parser.span, parser.unit
     if kind == tk.IDENTIFIER:
         operand = _named(parser)
     elif kind == tk.NUMBER:
@@ -140,7 +140,7 @@ def _unary(parser: Parser) -> Operand:
         kind = parser.kind
         if kind == tk.DOT:
             parser.advance()
-            at, name = parser.span(), parser.word("a member's name")
+            at, name = parser.span, parser.word("a member's name")
             if parser.kind == tk.OPEN and (name == "length" or name == "length64"):
                 parser.advance()
                 parser.expect(tk.CLOSE)
@@ -167,7 +167,7 @@ def _enclosed(parser: Parser, closer: i64) -> Operand:
 
 
 def _parenthesized(parser: Parser) -> Operand:
-    start, position = parser.span(), parser.at
+    start, position = parser.span, parser.at
     if parser.has_casts:
         parser.advance()
         if specifiers.starts_type(parser):
@@ -184,7 +184,7 @@ def _parenthesized(parser: Parser) -> Operand:
 
 
 def _number(parser: Parser) -> Operand:
-    index, span = parser.index(), parser.span()
+    index, span = parser.index, parser.span
     known = parser.numbers[index]
     if known is None:
         errors, known = parser.unit.errors, literals.number(parser.unit, parser.text(), span)
@@ -195,7 +195,7 @@ def _number(parser: Parser) -> Operand:
 
 
 def _named(parser: Parser) -> Operand:
-    unit, symbol, span = parser.unit, parser.symbol(), parser.span()
+    unit, symbol, span = parser.unit, parser.symbol(), parser.span
     if symbol is not None and not symbol.is_type:
         parser.advance()
         if parser.kind == tk.OPEN:
@@ -252,6 +252,7 @@ def _arguments(parser: Parser, name: str) -> list[Operand]:
     """A constructor has no `name`. A function's places are left unread, unless a later argument may change them."""
     unit, code = parser.unit, parser.unit.builder.code
     arguments: list[Operand] = []
+    is_constructor = len(name) == 0
     parser.expect(tk.OPEN)
     if parser.peek() == tk.CLOSE and parser.text() == "void":
         parser.advance()
@@ -261,11 +262,12 @@ def _arguments(parser: Parser, name: str) -> list[Operand]:
     while True:
         effects, position = unit.effects, len(code)
         argument = assignment(parser)
-        if not name:
+        if is_constructor:
             load(unit, argument)
         elif unit.effects != effects and not name.startswith("atomic") and len(arguments) < _MOST_ARGUMENTS:
             load_earlier(unit, arguments, code, position, effects)
-        argument.flags |= q.EXCUSED if name and argument.flags & q.WRITEONLY else 0
+        if argument.flags & q.WRITEONLY and not is_constructor:
+            argument.flags |= q.EXCUSED
         arguments.append(argument)
         if not parser.accept(tk.COMMA):
             break
@@ -291,7 +293,7 @@ def _call(parser: Parser, name: str, symbol: Symbol | None, start: i64) -> Opera
 
 def initializer(parser: Parser, type: Type) -> Operand:
     """An expression, or a list in braces for a variable of `type`."""
-    unit, start = parser.unit, parser.span()
+    unit, start = parser.unit, parser.span
     if not parser.accept(tk.OPEN_BRACE):
         operand = assignment(parser)
         load(unit, operand)
@@ -316,8 +318,8 @@ def initializer(parser: Parser, type: Type) -> Operand:
     return unit.error(start, "glsl-constructor", f"`{type}` cannot be initialized with a list")
 
 
-def constant_integer(parser: Parser, what: str) -> Operand:
-    """A constant or a specialization constant; otherwise the result is faulty."""
+def constant_integer(parser: Parser, what: str, name: str = "") -> Operand:
+    """A constant or a specialization constant; otherwise the result is faulty. `name` fills the braces in `what`."""
     parser.descend()
     effects, operand = parser.unit.effects, assignment(parser)
     parser.depth -= 1
@@ -325,11 +327,13 @@ def constant_integer(parser: Parser, what: str) -> Operand:
     if type is t.ERROR or (is_constant and type.kind == t.SCALAR and type.category & t.INTEGER):
         return operand
     found = f"`{type}`" if is_constant else "not constant"
-    return parser.unit.error(operand.span, "glsl-constant", f"{what} is a constant integer, but this is {found}")
+    message = f"{what.format(name)} is a constant integer, but this is {found}"
+    return parser.unit.error(operand.span, "glsl-constant", message)
 
 
-def known_integer(parser: Parser, what: str) -> int | None:
-    operand = constant_integer(parser, what)
+def known_integer(parser: Parser, what: str, name: str = "") -> int | None:
+    operand = constant_integer(parser, what, name)
     if operand.type is not t.ERROR and not operand.is_constant():
-        parser.unit.report(operand.span, "glsl-constant", f"{what} cannot depend on a specialization constant")
+        message = f"{what.format(name)} cannot depend on a specialization constant"
+        parser.unit.report(operand.span, "glsl-constant", message)
     return operand.integer() if operand.is_constant() else None

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Final
 
+from mypy_extensions import i64
+
 from shadewright.base import numerics
 from shadewright.front.glsl.unit import Unit
 from shadewright.grammar import op
@@ -34,7 +36,7 @@ _ENCODINGS: Final = {
 }
 
 
-def operate(unit: Unit, opcode: int, type: nodes.Type, operands: list[Value]) -> Value:
+def operate(unit: Unit, opcode: i64, type: nodes.Type, operands: list[Value]) -> Value:
     """For operations that work on each component of scalars and vectors."""
     for operand in operands:
         if not operand.is_global:
@@ -43,7 +45,7 @@ def operate(unit: Unit, opcode: int, type: nodes.Type, operands: list[Value]) ->
     for operand in operands:
         known = known and is_constant(operand)
     # As in C, a constant remainder has the sign of the dividend. GLSL leaves negative operands undefined.
-    folded = _fold(unit, op.SRem if opcode == op.SMod else opcode, type, operands) if known else None
+    folded = _fold(unit, op.SRem if opcode == op.SMod else int(opcode), type, operands) if known else None
     if folded is not None:
         return folded
     if opcode in _SPECIALIZABLE and not type.form & forms.COOPERATIVE:

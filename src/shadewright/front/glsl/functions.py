@@ -36,14 +36,14 @@ _NO_LINES: Final[set[tuple[int, int]]] = set()
 
 def function(parser: Parser, result: Field, marks: list[Attribute]) -> None:
     """After its result's type."""
-    unit, span, name = parser.unit, parser.span(), parser.name("the function's name")
+    unit, span, word, name = parser.unit, parser.span, parser.index, parser.name("the function's name")
     _check_result(unit, result, name, span)
     try:
         parameters = _parameters(parser)
     except Malformed:
         unit.undeclared.add(name)
         raise
-    overload = _overload(unit, name, result, parameters, span)
+    overload = _overload(unit, name, word, result, parameters, span)
     later_marks = attributes.parse(parser)
     attributes.apply_to_function(unit, overload.function, marks)
     attributes.apply_to_function(unit, overload.function, later_marks)
@@ -74,16 +74,19 @@ def _check_result(unit: Unit, result: Field, name: str, span: i64) -> None:
 def _parameters(parser: Parser) -> list[Field]:
     unit, parameters = parser.unit, list[Field]()
     parser.expect(tk.OPEN)
-    if parser.text() == "void" and parser.peek() == tk.CLOSE:
+    if parser.peek() == tk.CLOSE and parser.text() == "void":
         parser.advance()
     while parser.accept(tk.COMMA) if parameters else parser.kind != tk.CLOSE:
-        qualifier, span, name = specifiers.qualifier(parser), parser.span(), ""
+        qualifier, span, name = specifiers.qualifier(parser), parser.span, ""
         type = specifiers.type_specifier(parser)
+        word = parser.index
         if parser.kind == tk.IDENTIFIER:
-            span, name = parser.span(), parser.name("a parameter's name")
+            span, name = parser.span, parser.name("a parameter's name")
         type = specifiers.storable(unit, specifiers.arrays(parser, type), name or "a parameter", span)
-        parameters.append(Field(name, type, with_precision(unit, qualifier, type, span), span))
-        _check_parameter(unit, parameters[-1])
+        parameter = Field(name, type, with_precision(unit, qualifier, type, span), span)
+        parameter.word = word
+        parameters.append(parameter)
+        _check_parameter(unit, parameter)
         if len(parameters) == _MOST_PARAMETERS + 1:
             unit.report(span, "limit", f"a function has at most {_MOST_PARAMETERS} parameters")
     parser.expect(tk.CLOSE)
@@ -108,11 +111,11 @@ def _check_parameter(unit: Unit, parameter: Field) -> None:
         need_arithmetic(unit, type, span)
 
 
-def _overload(unit: Unit, name: str, result: Field, parameters: list[Field], span: i64) -> Overload:
+def _overload(unit: Unit, name: str, word: i64, result: Field, parameters: list[Field], span: i64) -> Overload:
     """The earlier one with these parameters, or a new one. Functions are global, wherever their prototypes are."""
-    symbol = unit.symbols.get(name)
+    symbol = unit.symbols.by_word[word]
     if symbol is None or symbol.overloads is None:
-        symbol, level, unit.level = Symbol(name, t.FUNCTION, UNQUALIFIED, span), unit.level, 0
+        symbol, level, unit.level = Symbol(name, t.FUNCTION, UNQUALIFIED, span, word), unit.level, 0
         scopes.declare(unit, symbol)
         unit.level = level
     overloads = symbol.overloads = symbol.overloads or []
@@ -172,6 +175,7 @@ def _define(parser: Parser, overload: Overload) -> None:
         unit.loops, unit.faulty_lines = [], faulty_lines.copy()
         if parser.directives != directives:
             parser.directives, parser.next_directive, unit.extensions = directives, start, extensions.copy()
+    unit.startup.room = unit.builder.room
     unit.function, unit.builder = None, unit.startup
 
 
@@ -180,7 +184,7 @@ def _body(parser: Parser, overload: Overload, written: list[str]) -> None:
     if function.body.code or function.body.parameters or function.variables:
         function.body, function.variables = Region(), []
     builder = unit.builder = Builder(unit.program, function)
-    unit.has_returned = False
+    builder.room, unit.has_returned = unit.startup.room, False
     if unit.doubtful_reads:
         unit.doubtful_reads = {}
     for parameter in overload.parameters:
@@ -210,7 +214,7 @@ def _declare_parameter(unit: Unit, parameter: Field, index: int, is_written: boo
         value.decorations = unit.relaxed
     if type.contains & t.REFERENCE:
         variables.decorate_reference(unit, value, type, qualifier)
-    symbol = Symbol(parameter.name, type, qualifier, parameter.span)
+    symbol = Symbol(parameter.name, type, qualifier, parameter.span, parameter.word)
     if qualifier.storage:
         symbol.qualifier = qualifier.copy()
         symbol.qualifier.storage = q.NONE

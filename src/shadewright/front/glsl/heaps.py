@@ -31,7 +31,7 @@ from shadewright.spirv.types import form_of
 
 def buffer_type(unit: Unit, block: Type, qualifier: Qualifier) -> Type:
     """The type of a descriptor of the block."""
-    type = Type(block.name, t.RESOURCE, block)
+    type = unit.types.new(block.name, t.RESOURCE, block)
     storage = StorageClass.Uniform if qualifier.storage == q.UNIFORM else StorageClass.StorageBuffer
     type.opcode = op.TypeBufferEXT
     type.ir = unit.program.types.other(op.TypeBufferEXT, None, [unit.program.literal(storage)])

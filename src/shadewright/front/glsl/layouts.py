@@ -28,15 +28,18 @@ def parse(parser: Parser, qualifier: Qualifier) -> None:
     unit = parser.unit
     parser.expect(tk.OPEN)
     while True:
-        span, name = parser.span(), parser.word("a layout qualifier").lower()
+        span, name = parser.span, parser.word("a layout qualifier")
         has_value, row = parser.accept(tk.ASSIGN), _LAYOUTS.get(name)
+        if row is None:
+            name = name.lower()
+            row = _LAYOUTS.get(name)
         value: int | None = 1
         if has_value and name == "heap_offset":
             from shadewright.front.glsl.heaps import set_offset
 
             set_offset(unit, qualifier, expressions.assignment(parser))
         elif has_value:
-            value = expressions.known_integer(parser, f"the value of `{name}`")
+            value = expressions.known_integer(parser, "the value of `{}`", name)
         if name == "shared" or name == "packed":
             unit.report(span, "glsl-vulkan", f"GLSL for Vulkan has no `{name}` layout", "use `std140` or `std430`")
         elif name == "pixel_center_integer":
@@ -64,19 +67,24 @@ def _set(unit: Unit, qualifier: Qualifier, name: str, row: LayoutName, value: in
         wanted = "a power of two" if row.is_power_of_two else wanted
         unit.report(span, "glsl-layout", f"`{name}` is {wanted}, not {value}")
         value = max(row.lowest, 1)
-    override(qualifier, name, value)
+    _override(qualifier, name, row.group, value)
     qualifier.format = row.format or qualifier.format
 
 
 def override(qualifier: Qualifier, name: str, value: int) -> None:
-    group = _LAYOUTS[name].group
-    if group:
+    _override(qualifier, name, _LAYOUTS[name].group, value)
+
+
+def _override(qualifier: Qualifier, name: str, group: str, value: int) -> None:
+    if group and qualifier.layout:
         qualifier.layout = {key: old for key, old in qualifier.layout.items() if _LAYOUTS[key].group != group}
     qualifier.set(name, value)
 
 
 def inherit(qualifier: Qualifier, outer: Qualifier, names: tuple[str, ...]) -> None:
     """Takes those of `names` that nothing in `qualifier` overrides."""
+    if not outer.layout:
+        return
     for name in names:
         if name in outer.layout and name not in qualifier.layout:
             group = _LAYOUTS[name].group
@@ -85,6 +93,8 @@ def inherit(qualifier: Qualifier, outer: Qualifier, names: tuple[str, ...]) -> N
 
 
 def check(unit: Unit, qualifier: Qualifier, storage: i64, site: int, span: i64) -> None:
+    if not qualifier.layout:
+        return
     for name, value in qualifier.layout.items():
         row = _LAYOUTS[name]
         if name == "set" and site == k.DEFAULTS:

@@ -13,7 +13,6 @@ from shadewright.front.glsl.keyword_tables import FLOAT16_ARITHMETIC, FLOAT64, I
 from shadewright.front.glsl.operands import Operand
 from shadewright.front.glsl.types import Type
 from shadewright.front.glsl.unit import Unit
-from shadewright.ir.types import I32
 
 _INTEGER_SUFFIXES: Final = {"": t.INT, "u": t.UINT, "l": t.INT64, "ul": t.UINT64, "s": t.INT16, "us": t.UINT16}
 _FLOAT_SUFFIXES: Final = {"": t.FLOAT, "f": t.FLOAT, "lf": t.DOUBLE, "hf": t.FLOAT16}
@@ -22,20 +21,18 @@ _LONGEST: Final = 1024
 
 
 def number(unit: Unit, text: str, span: i64) -> Operand:
-    small = _small_decimal(text)
-    if small >= 0:
-        return Operand(t.INT, unit.program.scalar(I32, small), span)
-    lower = text.lower()
+    lower = text.lower() if _has_capitals(text) else text
     is_hexadecimal = lower.startswith("0x")
-    is_float = "p" in lower if is_hexadecimal else "." in lower or "e" in lower
-    digits = lower.rstrip("lhf" if is_float else "uls")
-    type = (_FLOAT_SUFFIXES if is_float else _INTEGER_SUFFIXES).get(lower[len(digits) :])
-    if type is not None and "_" not in digits and len(digits) <= _LONGEST:
+    is_float = "p" in lower if is_hexadecimal else _has_point_or_exponent(lower)
+    end = len(lower)
+    while ord(lower[end - 1]) == ord("l") or _is_suffix(ord(lower[end - 1]), is_float):
+        end -= 1
+    digits, type = lower[:end], (_FLOAT_SUFFIXES if is_float else _INTEGER_SUFFIXES).get(lower[end:])
+    if type is not None and "_" not in digits and end <= _LONGEST:
         try:
             if is_float:
                 return _typed(unit, type, _hexadecimal_float(digits) if is_hexadecimal else float(digits), span)
-            radix = 16 if is_hexadecimal else 8 if digits.isdigit() and digits.startswith("0") else 10
-            return _integer(unit, type, int(digits, radix), span)
+            return _integer(unit, type, _whole_number(digits, is_hexadecimal), span)
         except ValueError:
             pass
     whole = lower.rstrip("f")
@@ -43,15 +40,25 @@ def number(unit: Unit, text: str, span: i64) -> Operand:
     return unit.error(span, "glsl-syntax", f"`{text[:40]}` is not a number", remedy)
 
 
-def _small_decimal(text: str) -> int:
-    """The value of up to nine decimal digits alone, as most numbers are; otherwise -1."""
-    if len(text) > 9 or (len(text) > 1 and ord(text[0]) == ord("0")):
-        return -1
+def _has_capitals(text: str) -> bool:
+    return any(ord("A") <= ord(text[at]) <= ord("Z") for at in range(len(text)))
+
+
+def _has_point_or_exponent(text: str) -> bool:
+    return any(ord(text[at]) == ord(".") or ord(text[at]) == ord("e") for at in range(len(text)))
+
+
+def _is_suffix(code: int, is_float: bool) -> bool:
+    return code == ord("h") or code == ord("f") if is_float else code == ord("u") or code == ord("s")
+
+
+def _whole_number(digits: str, is_hexadecimal: bool) -> int:
+    """`int` is slow beside this loop, so it is left what is not plain decimal."""
     value = 0
-    for at in range(len(text)):
-        digit = ord(text[at]) - ord("0")
-        if not 0 <= digit <= 9:
-            return -1
+    for at in range(len(digits)):
+        digit = ord(digits[at]) - ord("0")
+        if not 0 <= digit <= 9 or (at and not value):
+            return int(digits, 16 if is_hexadecimal else 8 if digits.isdigit() else 10)
         value = 10 * value + digit
     return value
 
@@ -67,7 +74,11 @@ def _integer(unit: Unit, type: Type, value: int, span: i64) -> Operand:
     if value >> type.width:
         remedy = "a 64-bit literal ends in `l` or `ul`" if type.width == 32 else None
         return unit.error(span, "glsl-syntax", f"this number does not fit in {type.width} bits", remedy)
-    return _typed(unit, type, value, span)
+    return (
+        Operand(type, unit.program.scalar(unit.ir(type), value), span)
+        if type.width == 32
+        else _typed(unit, type, value, span)
+    )
 
 
 def _typed(unit: Unit, type: Type, value: int | float, span: i64) -> Operand:

@@ -22,6 +22,8 @@ _BOUND: Final = (
 _MOST_LOCATIONS: Final = 4096
 _INTERPOLATION: Final = (q.INTERPOLATION | q.SAMPLING) & ~q.SMOOTH
 _MOST_COLOR_OUTPUTS: Final = 32
+_INDEX_SHIFT: Final = 32
+_SPACE_SHIFT: Final = 34
 
 
 def check_bindings(unit: Unit, is_automatic: bool) -> None:
@@ -29,6 +31,8 @@ def check_bindings(unit: Unit, is_automatic: bool) -> None:
     for symbol in resources:
         if "set" not in symbol.qualifier.layout:
             symbol.qualifier.set("set", 0)
+    if all("binding" in each.qualifier.layout for each in resources):
+        return
     taken = {(each.qualifier.get("set"), each.qualifier.get("binding")) for each in resources}
     free: dict[int, int] = {}
     for symbol in resources:
@@ -67,7 +71,7 @@ class _Slot:
 
 
 def check_locations(unit: Unit, is_automatic: bool) -> None:
-    taken: dict[tuple[int, int, int], list[_Slot]] = {}
+    taken: dict[int, list[_Slot]] = {}
     unplaced: list[Symbol] = []
     for symbol in unit.variables:
         qualifier, storage = symbol.qualifier, symbol.qualifier.storage
@@ -80,8 +84,9 @@ def check_locations(unit: Unit, is_automatic: bool) -> None:
         elif storage == q.TILE_IMAGE:
             unplaced.append(symbol)
     ends: dict[int, int] = {}
-    for (storage, _, location), slots in taken.items():
-        for output in taken.get((q.OUT, 0, location), []) if storage == q.TILE_IMAGE else []:
+    for key, slots in taken.items():
+        storage, location = key >> _SPACE_SHIFT, key & (1 << _INDEX_SHIFT) - 1
+        for output in taken.get(_key(q.OUT, 0, location), []) if storage == q.TILE_IMAGE else []:
             if output.type.category != slots[0].type.category:
                 message = f"`{slots[0].name}` reads location {location}, but `{output.name}` writes another type there"
                 unit.report(output.span, "glsl-location", message)
@@ -105,7 +110,7 @@ def _in_one_view(type: Type, qualifier: Qualifier) -> Type:
     return type.element if type.kind == t.ARRAY and qualifier.flags & q.PER_VIEW else type
 
 
-def _place(unit: Unit, symbol: Symbol, taken: dict[tuple[int, int, int], list[_Slot]]) -> bool:
+def _place(unit: Unit, symbol: Symbol, taken: dict[int, list[_Slot]]) -> bool:
     """False if it says nothing of its location."""
     qualifier, type = symbol.qualifier, _varying_type(unit, symbol)
     fields = type.innermost().fields if type.innermost().kind == t.BLOCK else []
@@ -141,9 +146,7 @@ def _count(type: Type) -> int:
     return 2 if type.width == 64 and type.count > 2 else 1
 
 
-def _take(
-    unit: Unit, name: str, span: int, type: Type, qualifier: Qualifier, taken: dict[tuple[int, int, int], list[_Slot]]
-) -> None:
+def _take(unit: Unit, name: str, span: int, type: Type, qualifier: Qualifier, taken: dict[int, list[_Slot]]) -> None:
     part, first, component = type.innermost(), qualifier.get("location"), max(qualifier.get("component"), 0)
     words = part.count * (2 if part.width == 64 else 1) if part.kind & (t.SCALAR | t.VECTOR) else 4
     if unit.stage == stages.FRAGMENT and qualifier.storage == q.OUT and first >= _MOST_COLOR_OUTPUTS:
@@ -155,7 +158,7 @@ def _take(
     for offset in range(min(_count(type), _MOST_LOCATIONS)):
         used = words - 4 if words > 4 and offset & 1 else min(words, 4)
         slot = _Slot(name, span, (1 << used) - 1 << component, part.base, qualifier.flags & _INTERPOLATION)
-        others = taken.setdefault((_space(qualifier.storage), max(qualifier.get("index"), 0), first + offset), [])
+        others = taken.setdefault(_key(_space(qualifier.storage), max(qualifier.get("index"), 0), first + offset), [])
         for other in others:
             if other.components & slot.components:
                 problem = "overlap"
@@ -169,6 +172,10 @@ def _take(
             error.note(f"`{other.name}` is declared here", unit.sources.location(other.span))
             return
         others.append(slot)
+
+
+def _key(space: int, index: int, location: int) -> int:
+    return space << _SPACE_SHIFT | index << _INDEX_SHIFT | location
 
 
 def _space(storage: int) -> int:

@@ -6,7 +6,7 @@ from typing import Final
 
 from shadewright.base.target import SPIRV_1_4
 from shadewright.front.glsl import stages
-from shadewright.front.glsl.built_ins import workgroup_size
+from shadewright.front.glsl.built_ins import LOCAL_SIZE_IDS, LOCAL_SIZES, workgroup_size
 from shadewright.front.glsl.layout_tables import LAYOUTS, MODES
 from shadewright.front.glsl.scopes import MICROMAP_SWITCH
 from shadewright.front.glsl.unit import NEVER, Unit
@@ -30,6 +30,7 @@ _REQUIRED: Final = {
     stages.GEOMETRY: "input primitive,output primitive,max_vertices",
     stages.MESH: "output primitive,max_vertices,max_primitives",
 }
+_SHADING_RATES: Final = [f"shading_rate_{axis}qcom" for axis in "xyz"]
 _PASSED_THROUGH: Final = {
     1: ExecutionMode.OutputPoints, 2: ExecutionMode.OutputLineStrip, 3: ExecutionMode.OutputTriangleStrip,
 }  # fmt: skip
@@ -38,7 +39,7 @@ _PASSED_THROUGH: Final = {
 def check_stage(unit: Unit, version_span: int) -> None:
     """Whether the version, or an extension, has the stage."""
     for mask, extensions, desktop, es in _STAGE_NEEDS:
-        if unit.stage & mask:
+        if unit.stage & mask and not unit.since(desktop, es):
             unit.need(version_span, f"a {stages.NAMES[unit.stage]} shader", extensions, desktop, es)
 
 
@@ -101,14 +102,14 @@ def _choose_model(unit: Unit) -> None:
 
 def _describe_workgroup(unit: Unit) -> None:
     layout, program = unit.layout, unit.program
-    sizes = [layout.get(f"local_size_{axis}", 1) for axis in "xyz"]
+    sizes = [layout.get(name, 1) for name in LOCAL_SIZES]
     unit.mode(ExecutionMode.LocalSize, [program.literal(size) for size in sizes])
     workgroup_size(unit)
-    rates = [layout.get(f"shading_rate_{axis}qcom", 0) for axis in "xyz"]
-    if any(rates):
+    rates = [layout.get(name, 0) for name in _SHADING_RATES]
+    if any(rate != 0 for rate in rates):
         unit.entry.modes = [mode for mode in unit.entry.modes if mode.mode != ExecutionMode.LocalSize]
         unit.mode(ExecutionMode.TileShadingRateQCOM, [program.literal(rate or 1) for rate in rates])
-    is_fixed = not any(f"local_size_{axis}_id" in layout for axis in "xyz")
+    is_fixed = not any(name in layout for name in LOCAL_SIZE_IDS)
     groups = [name for name in layout if name.startswith("derivative_group")]
     if not groups and "GL_KHR_compute_shader_derivatives" in unit.extensions:
         message = "GL_KHR_compute_shader_derivatives needs `derivative_group_quadsKHR` or `derivative_group_linearKHR`"

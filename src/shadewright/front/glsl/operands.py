@@ -63,7 +63,7 @@ class Symbol:
     without an instance name has `block` and `member`.
     """
 
-    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: i64) -> None:
+    def __init__(self, name: str, type: Type, qualifier: Qualifier, span: i64, word: i64 = 0) -> None:
         self.name = name
         self.type = type
         self.qualifier = qualifier
@@ -84,9 +84,9 @@ class Symbol:
         self.loops: i64 = 0
         # `Unit.effects` after the last store to it.
         self.written_at: i64 = 0
-        # How many scopes surround it, its name's index in `Symbols`, and the symbol of the same name that it hides.
+        # How many scopes surround it; its name's index in `Symbols`, or 0 until it is known; and the symbol it hides.
         self.level: i64 = 0
-        self.word: i64 = 0
+        self.word = word
         self.hidden: Symbol | None = None
 
     def is_sample_mask(self) -> bool:

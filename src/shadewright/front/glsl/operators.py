@@ -49,11 +49,11 @@ _OPCODES: Final = vec[i64]([
 ])  # fmt: skip
 
 
-def _opcode(kind: i64, type: Type) -> int:
+def _opcode(kind: i64, type: Type) -> i64:
     category = type.category
     if not category or type.encoding >= 0:
         return 0
-    return _OPCODES[4 * (kind - tk.STAR) + (3 if category == t.FLOATING else category >> 1)]
+    return _OPCODES[4 * (kind - tk.STAR) + min(category >> 1, i64(3))]
 
 
 def common_base(unit: Unit, left: Type, right: Type) -> Type | None:

@@ -21,7 +21,23 @@ from shadewright.front.glsl.unit import Unit
 # Statements, expressions and types together. The IR's regions may nest about twice as deep.
 MAX_NESTING: Final = 256
 _LONGEST_NAME: Final = 1024
+_OUTLINES: Final = 4096
 _KEYWORDS: Final[dict[str, Keyword]] = KEYWORDS
+
+
+def _outline(name: str) -> i64:
+    """Most names differ from every keyword in this already, which saves hashing them."""
+    return (i64(ord(name[0])) * 61 + i64(ord(name[-1]))) * 23 + i64(len(name)) & _OUTLINES - 1
+
+
+def _keyword_outlines() -> bytes:
+    table = bytearray(_OUTLINES)
+    for name in _KEYWORDS:
+        table[_outline(name)] = 1
+    return bytes(table)
+
+
+_IS_KEYWORD_OUTLINE: Final = _keyword_outlines()
 
 
 class Malformed(Exception):
@@ -30,7 +46,7 @@ class Malformed(Exception):
 
 @final
 class Parser:
-    """`kind` is that of the token `at`."""
+    """`kind` and `span` are those of the token `at`, and `index` is that of its word."""
 
     def __init__(self, unit: Unit, source: Preprocessed) -> None:
         self.unit = unit
@@ -40,6 +56,8 @@ class Parser:
         self._tokens = source.tokens.data
         self.at: i64 = 0
         self.kind = source.tokens.code(0) & KIND
+        self.index = source.tokens.code(0) >> INDEX_SHIFT
+        self.span = source.tokens.span(0)
         self.depth: i64 = 0
         # How many `#extension` directives are in force, and the token that the next one precedes.
         self.directives = 0
@@ -54,33 +72,32 @@ class Parser:
 
     def advance(self) -> None:
         """The current token is not the end."""
-        self.at += 1
-        self.kind = self._tokens[2 * self.at] & KIND
+        self.move(self.at + 1)
 
     def move(self, position: i64) -> None:
         self.at = position
-        self.kind = self._tokens[2 * position] & KIND
-
-    def index(self) -> i64:
-        """That of the current token's word."""
-        return self._tokens[2 * self.at] >> INDEX_SHIFT
+        position *= 2
+        code = self._tokens[position]
+        position += 1
+        self.kind, self.index, self.span = code & KIND, code >> INDEX_SHIFT, self._tokens[position]
 
     def text(self) -> str:
-        return self.vocabulary.words[self._tokens[2 * self.at] >> INDEX_SHIFT].text
-
-    def span(self) -> i64:
-        return self._tokens[2 * self.at + 1]
+        return self.vocabulary.words[self.index].text
 
     def since(self, start: i64) -> i64:
         """From a span to the last token that was read."""
-        return join_spans(start, self._tokens[2 * self.at - 1])
+        position = 2 * self.at - 1
+        return join_spans(start, self._tokens[position])
 
     def peek(self, distance: i64 = 1) -> i64:
-        return self._tokens[2 * (self.at + distance)] & KIND if self.at + distance < self.count else tk.END
+        if self.at + distance >= self.count:
+            return tk.END
+        position = 2 * (self.at + distance)
+        return self._tokens[position] & KIND
 
     def symbol(self) -> Symbol | None:
         """What the current token names."""
-        return self.unit.symbols.by_word[self._tokens[2 * self.at] >> INDEX_SHIFT]
+        return self.unit.symbols.by_word[self.index]
 
     def accept(self, kind: i64) -> bool:
         if self.kind != kind:
@@ -96,13 +113,15 @@ class Parser:
     def keyword(self) -> Keyword:
         if self.kind != tk.IDENTIFIER:
             return NOT_A_KEYWORD
-        keyword = self._rows[self.index()] or self._find_row()
+        keyword = self._rows[self.index] or self._find_row()
         if keyword.is_conditional and not self.unit.since(keyword.desktop, keyword.es):
             return keyword if self.unit.has(keyword.extensions) else NOT_A_KEYWORD
         return keyword
 
     def _find_row(self) -> Keyword:
-        row = self._rows[self.index()] = _KEYWORDS.get(self.text(), NOT_A_KEYWORD)
+        text = self.text()
+        row = _KEYWORDS.get(text, NOT_A_KEYWORD) if _IS_KEYWORD_OUTLINE[_outline(text)] else NOT_A_KEYWORD
+        self._rows[self.index] = row
         return row
 
     def word(self, what: str) -> str:
@@ -121,7 +140,7 @@ class Parser:
             raise self.malformed("glsl-syntax", f"`{self.text()}` is a reserved word")
         text = self.text()
         if len(text) > _LONGEST_NAME:
-            self.unit.report(self.span(), "limit", f"a name has at most {_LONGEST_NAME:,} characters")
+            self.unit.report(self.span, "limit", f"a name has at most {_LONGEST_NAME:,} characters")
         self.advance()
         return text
 
@@ -129,7 +148,7 @@ class Parser:
         """The caller takes one off `depth` afterwards."""
         self.depth += 1
         if self.depth > MAX_NESTING:
-            self.unit.report(self.span(), "limit", f"this is nested more than {MAX_NESTING} deep")
+            self.unit.report(self.span, "limit", f"this is nested more than {MAX_NESTING} deep")
             raise ShaderError(Report(self.unit.diagnostics))
 
     def expected(self, what: str) -> Malformed:
@@ -145,7 +164,7 @@ class Parser:
 
     def malformed(self, code: str, message: str, help: str | None = None) -> Malformed:
         if self.last_failure != self.at:
-            self.unit.report(self.span(), code, message, help)
+            self.unit.report(self.span, code, message, help)
         self.last_failure = self.at
         return Malformed()
 

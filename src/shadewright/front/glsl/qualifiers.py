@@ -115,7 +115,7 @@ class Qualifier:
         return self.layout.get(name, -1)
 
     def set(self, name: str, value: int) -> None:
-        self.layout = self.layout.copy()
+        self.layout = self.layout.copy() if self.layout else {}
         self.layout[name] = value
 
     def copy(self) -> Qualifier:

@@ -1,8 +1,8 @@
 """Buffer references: conversions and arithmetic."""
 
-# interpreted
-
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.base.numerics import round_up
 from shadewright.front.glsl import types as t
@@ -18,7 +18,7 @@ from shadewright.grammar import op
 from shadewright.ir.nodes import Value
 from shadewright.ir.types import BOOL, I64, U64
 
-_COMPARISONS = {
+_COMPARISONS: Final = {
     tk.LESS: op.ULessThan, tk.GREATER: op.UGreaterThan, tk.LESS_EQUAL: op.ULessThanEqual,
     tk.GREATER_EQUAL: op.UGreaterThanEqual, tk.EQUAL: op.IEqual, tk.NOT_EQUAL: op.INotEqual,
 }  # fmt: skip
@@ -46,7 +46,9 @@ def arithmetic(unit: Unit, kind: int, left: Operand, right: Operand, span: int) 
     if kind == tk.PLUS and left.type.kind != t.REFERENCE:
         left, right = right, left
     type, is_offset = left.type, right.type.kind == t.SCALAR and bool(right.type.category & t.INTEGER)
-    if not (kind in (tk.PLUS, tk.MINUS) if is_offset else right.type is type and kind in (tk.MINUS, *_COMPARISONS)):
+    if not (
+        kind in (tk.PLUS, tk.MINUS) if is_offset else right.type is type and (kind == tk.MINUS or kind in _COMPARISONS)
+    ):
         return None
     unit.need(span, "arithmetic on buffer references", "GL_EXT_buffer_reference2")
     address = _address(unit, left)

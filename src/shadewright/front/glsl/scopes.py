@@ -33,7 +33,9 @@ def forget(unit: Unit, mark: i64) -> None:
 
 def enter(unit: Unit, symbol: Symbol) -> None:
     """Without asking whether the name is free."""
-    word = symbol.word = unit.symbols.index(symbol.name)
+    if symbol.word == 0:
+        symbol.word = unit.symbols.index(symbol.name)
+    word = symbol.word
     symbol.level, symbol.hidden = unit.level, unit.symbols.by_word[word]
     unit.symbols.by_word[word] = symbol
     if unit.level:

@@ -44,7 +44,7 @@ def variable(unit: Unit, symbol: Symbol, span: i64) -> Operand:
 
 
 def _use_built_in(unit: Unit, field: Field, span: i64) -> None:
-    if field.extensions:
+    if field.extensions and not unit.has(field.extensions):
         unit.need(span, f"`{field.name}`", field.extensions)
     library.use(unit, field)
 
@@ -56,11 +56,11 @@ def field(unit: Unit, base: Operand, name: str, at: i64, span: i64) -> Operand:
     type = base.type
     if type.kind & (t.SCALAR | t.VECTOR):
         return _swizzle(unit, base, name, at, span)
-    position = type.positions.get(name)
-    if position is not None:
+    position = type.position(name)
+    if position >= 0:
         return _member(unit, base, position, span)
     if type is not t.ERROR:
-        remedy = "call it: `.length()`" if name == "length" else did_you_mean(name, list(type.positions))
+        remedy = "call it: `.length()`" if name == "length" else did_you_mean(name, [each.name for each in type.fields])
         unit.report(at, "glsl-member", f"`{type}` has no member `{name}`", remedy)
     return unit.faulty(span)
 

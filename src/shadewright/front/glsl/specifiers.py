@@ -31,7 +31,7 @@ def qualifier(parser: Parser) -> Qualifier:
         keyword = parser.keyword()
         if not k.STORAGE <= keyword.kind <= k.INTRINSIC:
             return result
-        name, span = parser.text(), parser.span()
+        name, span = parser.text(), parser.span
         if result is UNQUALIFIED:
             result = Qualifier()
             result.span = span
@@ -80,7 +80,7 @@ def starts_type(parser: Parser) -> bool:
 
 
 def type_specifier(parser: Parser) -> Type:
-    unit, name, span, keyword = parser.unit, parser.text(), parser.span(), parser.keyword()
+    unit, name, span, keyword = parser.unit, parser.text(), parser.span, parser.keyword()
     symbol = parser.symbol()
     if parser.kind != tk.IDENTIFIER or not (keyword.kind == k.NAME or k.TYPE <= keyword.kind <= k.STRUCT):
         raise parser.expected("a type")
@@ -110,7 +110,7 @@ def _type_parameters(parser: Parser) -> list[Operand]:
         return parameters
     parser.descend()
     while not parameters or parser.accept(tk.COMMA):
-        span = parser.span()
+        span = parser.span
         if parser.keyword().kind == k.SPIRV_TYPE:
             parameters.append(Operand(intrinsics.as_component(type_specifier(parser)), None, span))
         elif starts_type(parser) and parser.peek() != tk.OPEN:
@@ -129,7 +129,7 @@ def arrays(parser: Parser, type: Type) -> Type:
     """`type` inside the sizes in brackets that follow, if any."""
     if parser.kind != tk.OPEN_BRACKET and type.kind != t.ARRAY:
         return type
-    unit, span = parser.unit, parser.span()
+    unit, span = parser.unit, parser.span
     sizes: list[Operand | None] = []
     while parser.kind == tk.OPEN_BRACKET and parser.peek() != tk.OPEN_BRACKET:
         parser.advance()
@@ -165,10 +165,10 @@ def _not_too_deep(unit: Unit, type: Type, span: i64) -> Type:
 
 
 def _struct(parser: Parser, span: i64) -> Type:
-    unit, name = parser.unit, ""
+    unit, name, word = parser.unit, "", parser.index
     if parser.kind != tk.OPEN_BRACE:
-        span, name = parser.span(), parser.name("the struct's name")
-    type = Type(name or "struct", t.STRUCT)
+        span, name = parser.span, parser.name("the struct's name")
+    type = unit.types.new(name or "struct", t.STRUCT)
     type.span, fields = span, members(parser)
     for field in fields:
         own = field.qualifier
@@ -177,7 +177,7 @@ def _struct(parser: Parser, span: i64) -> Type:
         if field.type.contains & t.HAS_UNSIZED:
             field.type = unit.error(field.span, "array-size", "an array in a struct needs a size").type
     type.set_fields(fields)
-    symbol = Symbol(name, _not_too_deep(unit, type, span), UNQUALIFIED, span)
+    symbol = Symbol(name, _not_too_deep(unit, type, span), UNQUALIFIED, span, word)
     symbol.is_type = True
     if name:
         scopes.declare(unit, symbol)
@@ -193,17 +193,18 @@ def members(parser: Parser) -> list[Field]:
     while not fields or not parser.accept(tk.CLOSE_BRACE):
         given = qualifier(parser)
         if parser.keyword().kind == k.STRUCT:
-            unit.report(parser.span(), "glsl-declaration", "a struct cannot be defined inside a struct or block")
+            unit.report(parser.span, "glsl-declaration", "a struct cannot be defined inside a struct or block")
         if parser.kind == tk.OPEN_BRACE and "buffer_reference" in given.layout:
             base, given = blocks.unnamed_reference(parser, given), UNQUALIFIED
         else:
             base = type_specifier(parser)
         while True:
-            span, name = parser.span(), parser.name("a member's name")
+            span, word, name = parser.span, parser.index, parser.name("a member's name")
             type = storable(unit, arrays(parser, base), name, span)
             if name in fields:
                 scopes.redeclared(unit, name, span, fields[name].span)
-            fields[name] = Field(name, type, with_precision(unit, given, type, span), span)
+            field = Field(name, type, with_precision(unit, given, type, span), span)
+            field.word, fields[name] = word, field
             if not parser.accept(tk.COMMA):
                 break
         parser.expect(tk.SEMICOLON)

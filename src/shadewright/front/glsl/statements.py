@@ -53,7 +53,7 @@ def braces(parser: Parser) -> None:
     parser.expect(tk.OPEN_BRACE)
     while parser.kind != tk.CLOSE_BRACE and parser.kind != tk.END:
         recovering(parser)
-    parser.unit.builder.span = parser.span()
+    parser.unit.builder.span = parser.span
     parser.expect(tk.CLOSE_BRACE)
 
 
@@ -61,7 +61,7 @@ def _open_scope(parser: Parser) -> i64:
     unit = parser.unit
     parser.descend()
     if unit.debug is not None and not unit.errors:
-        unit.debug.open_scope(unit.builder, parser.span())
+        unit.debug.open_scope(unit.builder, parser.span)
     return scopes.open_scope(unit)
 
 
@@ -90,7 +90,7 @@ def _statement(parser: Parser) -> None:
     unit, marks = parser.unit, attributes.parse(parser)
     keyword = parser.keyword()
     kind = keyword.kind
-    unit.builder.span = parser.span()
+    unit.builder.span = parser.span
     if kind == k.IF:
         _if(parser, marks)
     elif kind == k.SWITCH:
@@ -177,7 +177,7 @@ def _switch(parser: Parser, marks: list[Attribute]) -> None:
     _nest(unit, 1)
     parser.expect(tk.OPEN_BRACE)
     seen: dict[int, int] = {}
-    span = parser.span()
+    span = parser.span
     while declarations.starts_declaration(parser):
         recovering(parser)
     if parser.text() not in ("case", "default", "}") or any(each.opcode == op.Store for each in builder.code):
@@ -198,7 +198,7 @@ def _labels(parser: Parser, width: int, seen: dict[int, int]) -> None:
     """Those that follow one another start one case. In `seen`, the default is -1."""
     unit, labels, is_default = parser.unit, list[int](), False
     while parser.text() == "case" or parser.text() == "default":
-        span = parser.span()
+        span = parser.span
         label: int | None = -1
         if parser.word("a label") == "case":
             label = expressions.known_integer(parser, "a case's label")
@@ -219,7 +219,7 @@ def _labels(parser: Parser, width: int, seen: dict[int, int]) -> None:
 
 def _loop(parser: Parser, kind: i64, marks: list[Attribute]) -> None:
     unit, builder, outer = parser.unit, parser.unit.builder, parser.break_opcode
-    span, mark = parser.span(), _open_scope(parser)
+    span, mark = parser.span, _open_scope(parser)
     parser.advance()
     if kind == k.FOR:
         parser.expect(tk.OPEN)
@@ -274,7 +274,7 @@ def _do_while(parser: Parser) -> None:
 
 
 def _jump(parser: Parser, keyword: Keyword) -> None:
-    unit, builder, name, span = parser.unit, parser.unit.builder, parser.text(), parser.span()
+    unit, builder, name, span = parser.unit, parser.unit.builder, parser.text(), parser.span
     parser.advance()
     if keyword.kind == k.RETURN:
         _return(parser, span)

@@ -67,6 +67,8 @@ HAS_SPECIALIZED_SIZE: Final = 1 << 28
 HAS_ERROR: Final = 1 << 29
 HAS_NARROW: Final = HAS_INT8 | HAS_INT16 | HAS_FLOAT16
 
+_MOST_SEARCHED: Final = 16
+
 
 @final
 class Field:
@@ -79,6 +81,8 @@ class Field:
         self.span = span
         # Separated by spaces.
         self.extensions = extensions
+        # As `Symbol.word`.
+        self.word: i64 = 0
         # The last member of a buffer, with no size.
         self.is_runtime_array = False
 
@@ -115,7 +119,7 @@ class Type:
         self.opcode = 0
         self.operands = NO_VALUES
         self.fields = _NO_FIELDS
-        self.positions = _NO_POSITIONS
+        self._positions = _NO_POSITIONS
         # A block's own qualifier.
         self.qualifier: Qualifier | None = None
         # Of a block that references point to: what its address is a multiple of, and whether the shader said so.
@@ -136,12 +140,23 @@ class Type:
                 self.category, self.width, self.encoding = element.category, element.width, element.encoding
 
     def set_fields(self, fields: list[Field]) -> None:
-        self.fields, self.positions = fields, {field.name: index for index, field in enumerate(fields)}
+        self.fields, self._positions = fields, _NO_POSITIONS
         self.contains, self.scalars = self.kind, 0
         for field in fields:
             self.contains |= field.type.contains
             self.scalars += field.type.scalars
             self.depth = max(self.depth, field.type.depth + 1)
+
+    def position(self, name: str) -> int:
+        """Of a field, or -1."""
+        if len(self.fields) <= _MOST_SEARCHED:
+            for index, field in enumerate(self.fields):
+                if field.name == name:
+                    return index
+            return -1
+        if not self._positions:
+            self._positions = {field.name: index for index, field in enumerate(self.fields)}
+        return self._positions.get(name, -1)
 
     def innermost(self) -> Type:
         """Without the arrays around it."""
@@ -318,17 +333,28 @@ _named(_special("hitObjectEXT", OBJECT, op.TypeHitObjectEXT))
 
 @final
 class Types:
-    """Interns the types that one shader builds."""
+    """Makes and interns the types that one shader builds."""
 
     def __init__(self) -> None:
         self._interned: dict[object, Type] = {}
+        self._made: list[Type] = []
+
+    def new(self, name: str, kind: i64, element: Type | None = None, count: int = 0) -> Type:
+        type = Type(name, kind, element, count)
+        self._made.append(type)
+        return type
+
+    def release(self) -> None:
+        """Types refer to themselves. Once they are of no more use, this frees them without the cycle collector."""
+        for type in self._made:
+            type.element, type.base, type.fields = ERROR, ERROR, _NO_FIELDS
 
     def array(self, element: Type, count: int, length: Value | None = None) -> Type:
         """A count of 0 is unsized; `length` is the specialization constant whose default is `count`."""
         key = element, count, length
         type = self._interned.get(key)
         if type is None:
-            type = self._interned[key] = Type("", ARRAY, element, count)
+            type = self._interned[key] = self.new("", ARRAY, element, count)
             type.length = length
             type.contains |= HAS_SPECIALIZED_SIZE if length is not None else 0 if count else HAS_UNSIZED
         return type
@@ -342,7 +368,7 @@ class Types:
         if type is None:
             shown = [] if element is None else [str(element)]
             shown += [operand.name or str(operand.bits) for operand in operands]
-            type = self._interned[key] = Type(f"{family}<{', '.join(shown)}>", kind, element, count)
+            type = self._interned[key] = self.new(f"{family}<{', '.join(shown)}>", kind, element, count)
             type.family, type.opcode, type.operands = family, opcode, operands
         return type
 

@@ -21,7 +21,7 @@ from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.enums import Dim, StorageClass
 from shadewright.ir import nodes
 from shadewright.ir import types as ir_types
-from shadewright.ir.builder import Builder
+from shadewright.ir.builder import MAX_INSTRUCTIONS, Builder
 from shadewright.ir.nodes import Decoration, EntryPoint, Function, Member, Mode, Value
 from shadewright.ir.program import Program
 
@@ -38,6 +38,7 @@ _MOST_ERRORS: Final = 100
 _ONE_FOR_A_DECLARATION: Final = (
     "glsl-qualifier", "glsl-layout", "glsl-location", "glsl-binding", "glsl-declaration", "glsl-interface",
 )  # fmt: skip
+_RELAXED: Final = Decoration(Kind.RelaxedPrecision, [])
 _NAMES: Final[dict[str, list[str]]] = {}
 
 
@@ -82,6 +83,7 @@ class Unit:
         self.library_answers: dict[object, object] = {}
         # Takes the code of global initializers, and later becomes the start of `main`.
         self.startup = Builder(self.program, Function("main", ir_types.VOID))
+        self.startup.room = MAX_INSTRUCTIONS
         self.builder = self.startup
         self.entry = EntryPoint("main", 0, self.startup.function)
         # The function being compiled, and how many control flow statements are open in it.
@@ -118,6 +120,8 @@ class Unit:
         # The layout qualifiers that describe the whole shader, such as "local_size_x" and "max_vertices".
         self.layout: dict[str, int] = {}
         self.layout_spans: dict[str, int] = {}
+        # Of the specialization constants, by id.
+        self.constant_spans: dict[int, int] = {}
         # What `layout(...) uniform;` and its kin have said, by storage.
         self.defaults: dict[int, Qualifier] = {}
         self.has_default_precisions = es
@@ -136,7 +140,7 @@ class Unit:
         self.workgroup_size: Value | None = None
         self.packed: dict[tuple[Type, int], Packed] = {}
         self.debug: DebugInfo | None = None
-        self.relaxed: list[Decoration] = [Decoration(Kind.RelaxedPrecision, [])]
+        self.relaxed: list[Decoration] = [_RELAXED]
         self._ir: dict[Type, nodes.Type] = {}
 
     # Diagnostics.
@@ -231,11 +235,12 @@ class Unit:
 
     def ir(self, type: Type) -> nodes.Type:
         """The IR's type without a layout. An image has no format here; a variable's own type has it."""
-        known = type.ir
+        return type.ir or self._own_ir(type)
+
+    def _own_ir(self, type: Type) -> nodes.Type:
+        known = self._ir.get(type)
         if known is None:
-            known = self._ir.get(type)
-            if known is None:
-                known = self._ir[type] = self.lower(type, 0)
+            known = self._ir[type] = self.lower(type, 0)
         return known
 
     def held(self, type: Type, format: int) -> nodes.Type:

@@ -8,7 +8,6 @@ and declarations for an editor.
 from __future__ import annotations
 
 from shadewright.front.glsl.library.calls import call, is_function
-from shadewright.front.glsl.library.extension_tables import has_macro, implied_extensions
 from shadewright.front.glsl.library.variables import block, constant, presented, use, variable
 from shadewright.front.glsl.operands import Operand
 from shadewright.front.glsl.types import ERROR, Type
@@ -20,8 +19,6 @@ __all__ = [
     "constant",
     "finish",
     "generic_type",
-    "has_macro",
-    "implied_extensions",
     "is_function",
     "presented",
     "suggestion",
@@ -50,7 +47,9 @@ def suggestion(unit: Unit, name: str, known: list[str]) -> str | None:
 
 def finish(unit: Unit) -> None:
     """Called after the last declaration, when `unit.vulkan_memory_model` is settled."""
-    for value, flags in unit.ordered_calls:
-        from shadewright.front.glsl.library.barriers import adjust_to_model
+    if not unit.ordered_calls:
+        return
+    from shadewright.front.glsl.library.barriers import adjust_to_model
 
+    for value, flags in unit.ordered_calls:
         adjust_to_model(unit, value, flags)

@@ -1,8 +1,8 @@
 """Atomic operations on memory and on images."""
 
-# interpreted
-
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl.library import barriers
@@ -13,11 +13,11 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import ImageFormat, MemorySemantics, Scope, StorageClass
 from shadewright.ir.nodes import Value
 
-_FORMATS = {
+_FORMATS: Final = {
     "int": "R32i", "uint": "R32ui", "float": "R32f", "int64_t": "R64i", "uint64_t": "R64ui", "f16vec2": "Rg16f",
     "f16vec4": "Rgba16f",
 }  # fmt: skip
-_ACQUIRES = MemorySemantics.Acquire | MemorySemantics.AcquireRelease
+_ACQUIRES: Final = MemorySemantics.Acquire | MemorySemantics.AcquireRelease
 
 
 def memory_atomic(call: Call) -> Value | None:

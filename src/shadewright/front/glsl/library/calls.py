@@ -17,6 +17,7 @@ from shadewright.front.glsl.library.signatures import Call, Signature
 from shadewright.front.glsl.memory import load, store, writable
 from shadewright.front.glsl.operands import Operand
 from shadewright.front.glsl.unit import Unit
+from shadewright.grammar import op
 from shadewright.ir import nodes
 from shadewright.ir.nodes import Member, Value
 from shadewright.ir.program import is_constant
@@ -125,7 +126,9 @@ def _apply(call: Call, span: i64) -> Operand:
     if not signature.pure:
         unit.effects += 1
     result: Value | None = None
-    if known:
+    if known and signature.opcode == op.Bitcast and call.values[0].opcode == op.Constant and call.type.count == 1:
+        result = unit.builder.bitcast(call.values[0], call.type)
+    elif known:
         from shadewright.front.glsl.library.evaluate import fold
 
         result = fold(call)

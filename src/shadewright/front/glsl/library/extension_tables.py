@@ -112,25 +112,14 @@ def _closure(name: str) -> list[str]:
 
 
 @cache
-def _supported() -> dict[str, list[str]]:
+def supported_extensions() -> dict[str, list[str]]:
+    """Each with all that it turns on, itself first."""
     plain = [f"{vendor}_{rest}" for vendor, text in _PLAIN.items() for rest in text.split()]
     return {f"GL_{name}": _closure(name) for name in [*IMPLIED, *plain]}
 
 
-def implied_extensions(name: str) -> list[str] | None:
-    """The extension and all that it turns on; None if it is not supported."""
-    return _supported().get(name)
-
-
-def extension_names() -> list[str]:
-    return list(_supported())
-
-
-def has_macro(name: str, es: bool) -> bool:
-    """Whether `name` is the macro of an extension that is supported, and that the profile has."""
+def is_in_profile(name: str, es: bool) -> bool:
     short = name.removeprefix("GL_")
-    if name not in _supported():
-        return False
     if es:
         return not short.startswith(("ARB_", "AMD_", "NVX_")) and short != "NV_gpu_shader5"
     return not short.startswith(("OES_", "ANDROID_")) and short not in _ES_ONLY

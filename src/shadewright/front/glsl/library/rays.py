@@ -1,8 +1,8 @@
 """Ray tracing functions, which take ray queries and hit objects by address and name payloads by their location."""
 
-# interpreted
-
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -15,12 +15,12 @@ from shadewright.grammar.enums import Capability, RayFlags
 from shadewright.ir.nodes import Value
 from shadewright.ir.program import is_constant
 
-_LOCATED = {
+_LOCATED: Final = {
     "payload": ("rayPayload", q.RAY_PAYLOAD, q.RAY_PAYLOAD_IN),
     "callable": ("callableData", q.CALLABLE_DATA, q.CALLABLE_DATA_IN),
     "attributeLocation": ("hitObjectAttribute", q.HIT_OBJECT_ATTRIBUTE, q.HIT_OBJECT_ATTRIBUTE_NV),
 }
-_SKIPPING = RayFlags.SkipTrianglesKHR | RayFlags.SkipAABBsKHR
+_SKIPPING: Final = RayFlags.SkipTrianglesKHR | RayFlags.SkipAABBsKHR
 
 
 def linked(call: Call) -> Value | None:
@@ -30,8 +30,8 @@ def linked(call: Call) -> Value | None:
         if parameter.mode == s.PLACE:
             value = address(unit, call.arguments[index])
         elif parameter.name in _LOCATED:
-            keyword, *storages = _LOCATED[parameter.name]
-            found = [each for each in unit.variables if each.qualifier.storage in storages]
+            keyword, own, incoming = _LOCATED[parameter.name]
+            found = [each for each in unit.variables if each.qualifier.storage in (own, incoming)]
             pointers = [each.pointer for each in found if each.qualifier.get("location") == value.bits and each.pointer]
             if not is_constant(value) or not pointers:
                 return call.refuse(index, f"must be the location of a `{keyword}` variable that is declared before it")

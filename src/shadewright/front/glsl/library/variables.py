@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from shadewright.base.target import SPIRV_1_6
 from shadewright.front.glsl import qualifiers as q
@@ -13,7 +13,7 @@ from shadewright.front.glsl.library.gates import are_open, declare, gates_of, re
 from shadewright.front.glsl.memory import load
 from shadewright.front.glsl.operands import Operand
 from shadewright.front.glsl.qualifiers import Qualifier
-from shadewright.front.glsl.types import Field, Type
+from shadewright.front.glsl.types import Field
 from shadewright.front.glsl.unit import Unit
 from shadewright.grammar import enums, op
 from shadewright.grammar.enums import BuiltIn, Capability, ExecutionMode
@@ -23,10 +23,63 @@ _FLAGS: Final = {"patch": q.PATCH, "perprimitive": q.PER_PRIMITIVE, "perview": q
 _STORED_AS: Final = {"uint64_t": "uvec4", "mat3x4": "mat4x3"}
 
 
-def _extensions(unit: Unit, needs: str) -> str | None:
+@final
+class _Row:
+    """A built-in variable or member as its table declares it, read once in a process."""
+
+    def __init__(self, name: str, declaration: str, builtin: str, needs: str) -> None:
+        words = declaration.split()
+        sizes = words[-1].replace("]", "").split("[")
+        self.name = name
+        self.gates = gates_of(needs)
+        self.storage = q.IN if "in" in words else q.OUT
+        self.precision = q.LOW if "lowp" in words else q.MEDIUM if "mediump" in words else q.HIGH
+        self.builtin: int = getattr(enums.BuiltIn, builtin) if builtin else -1
+        self.flags = sum([_FLAGS.get(word, 0) for word in words])
+        self.moves = "moving" in words
+        self.type = t.UINT if builtin == "SubgroupSize" else t.NAMED.get(_STORED_AS.get(sizes[0], sizes[0]), t.VOID)
+        self.sizes = [int(size or "0") for size in reversed(sizes[1:])]
+        # A block's type name, the size of its array, and its members.
+        self.block = ""
+        self.count = 0
+        self.members: list[_Row] = []
+
+
+# By each name that leads to it, the rows of variables and blocks; with the member, if it is that of one.
+_ROWS: Final[dict[str, list[tuple[_Row, _Row | None]]]] = {}
+
+
+def _rows(name: str) -> list[tuple[_Row, _Row | None]]:
+    rows = _ROWS.get(name)
+    if rows is None and not name.startswith("gl_"):
+        return []
+    if rows is None:
+        rows = [
+            (_Row(name, each.declaration, each.builtin, each.needs), None) for each in tables.VARIABLES.get(name, [])
+        ]
+        for each in tables.BLOCKS:
+            if name in (each.name, each.type) or (not each.name and name in each.members):
+                row = _block_row(each)
+                rows.append((row, next((member for member in row.members if member.name == name), None)))
+        if rows:
+            _ROWS[name] = rows
+    return rows
+
+
+def _block_row(block: tables.Block) -> _Row:
+    row = _Row(block.name, f"{block.storage} block", "", block.needs)
+    row.block, row.count = block.type, block.size
+    for name, needs in block.members.items():
+        is_per_view = block.type.endswith("NV") and name in tables.PER_VIEW
+        declaration, _, builtin = (tables.PER_VIEW if is_per_view else tables.MEMBERS)[name].partition(":")
+        row.members.append(_Row(name, f"{block.storage} {declaration}", builtin, needs))
+    return row
+
+
+def _extensions(unit: Unit, row: _Row) -> str | None:
     """Those of which one must be enabled, if any; None if the stage or the version has no such thing."""
     wanted = ""
-    for gate in gates_of(needs):
+    for gate in row.gates:
         if not gate.is_core(unit):
             if not gate.extensions:
                 return None
@@ -34,24 +87,24 @@ def _extensions(unit: Unit, needs: str) -> str | None:
     return wanted
 
 
-def _field(unit: Unit, name: str, declaration: str, builtin: str, extensions: str) -> Field:
-    words = declaration.split()
-    precision = q.LOW if "lowp" in words else q.MEDIUM if "mediump" in words else q.HIGH
-    qualifier = Qualifier(q.IN if "in" in words else q.OUT, 0, precision if unit.es else q.HIGH)
-    qualifier.builtin = getattr(enums.BuiltIn, builtin) if builtin else -1
-    for word in words:
-        qualifier.flags |= _FLAGS.get(word, 0)
-    sizes = words[-1].replace("]", "").split("[")
-    type = t.UINT if builtin == "SubgroupSize" else t.NAMED.get(_STORED_AS.get(sizes[0], sizes[0]), t.VOID)
-    if type.category == t.LOGICAL:
-        qualifier.precision = q.NO_PRECISION
-    if unit.stage == stages.FRAGMENT and qualifier.storage == q.IN and type.category & t.INTEGER:
+def _field(unit: Unit, row: _Row) -> Field | None:
+    extensions, type = _extensions(unit, row), row.type
+    if extensions is None:
+        return None
+    precision = q.NO_PRECISION if type.category == t.LOGICAL else row.precision if unit.es else q.HIGH
+    qualifier = Qualifier(row.storage, row.flags, precision, row.builtin)
+    if unit.stage == stages.FRAGMENT and row.storage == q.IN and type.category & t.INTEGER:
         qualifier.flags |= q.FLAT
-    if _changes(unit, qualifier.builtin, "moving" in words):
+    if _changes(unit, row.builtin, row.moves):
         qualifier.flags |= q.VOLATILE
-    for size in reversed(sizes[1:]):
-        type = unit.types.array(type, int(size or "0"))
-    return Field(name, type, qualifier, 0, extensions)
+    for size in row.sizes:
+        type = unit.types.array(type, size)
+    if row.block:
+        type = unit.types.new(row.block, t.BLOCK)
+        type.set_fields([field for member in row.members if (field := _field(unit, member)) is not None])
+        type.qualifier = qualifier
+        type = unit.types.array(type, row.count) if row.name else type
+    return Field(row.name, type, qualifier, 0, extensions)
 
 
 def _changes(unit: Unit, builtin: int, moves: bool) -> bool:
@@ -63,46 +116,26 @@ def _changes(unit: Unit, builtin: int, moves: bool) -> bool:
     return moves and unit.stage & stages.RAY_TRACING & ~stages.ANY_HIT != 0
 
 
-def _block(unit: Unit, row: tables.Block, extensions: str) -> Field:
-    members: list[Field] = []
-    for name, needs in row.members.items():
-        wanted = _extensions(unit, needs)
-        if wanted is not None:
-            is_per_view = row.type.endswith("NV") and name in tables.PER_VIEW
-            declaration, _, builtin = (tables.PER_VIEW if is_per_view else tables.MEMBERS)[name].partition(":")
-            members.append(_field(unit, name, f"{row.storage} {declaration}", builtin, wanted))
-    whole, type = _field(unit, row.name, f"{row.storage} block", "", extensions), Type(row.type, t.BLOCK)
-    type.set_fields(members)
-    type.qualifier = whole.qualifier
-    whole.type = unit.types.array(type, row.size) if row.name else type
-    return whole
-
-
 def variable(unit: Unit, name: str) -> Field | None:
     """The built-in variable of this stage and version, whether or not its `extensions` are enabled.
 
     An array that the shader sizes is unsized. `gl_in` and its kin are arrays of a BLOCK type. For a member of a block
     without an instance name, such as `gl_Position`, it is the whole block under the name "".
     """
-    for row in tables.VARIABLES.get(name, []):
-        wanted = _extensions(unit, row.needs)
-        if wanted is not None:
-            return _field(unit, name, row.declaration, row.builtin, wanted)
-    for each in tables.BLOCKS:
-        if each.name == name or (not each.name and name in each.members):
-            wanted = _extensions(unit, each.needs)
-            if wanted is not None and (each.name or _extensions(unit, each.members[name]) is not None):
-                return _block(unit, each, wanted)
+    for row, member in _rows(name):
+        if row.block != name and (member is None or _extensions(unit, member) is not None):
+            field = _field(unit, row)
+            if field is not None:
+                return field
     return None
 
 
 def block(unit: Unit, name: str, storage: int) -> Field | None:
     """As `variable`, by the block's own name, such as `gl_PerVertex`, for a redeclaration."""
-    for row in tables.BLOCKS:
-        if row.type == name and storage == (q.IN if row.storage == "in" else q.OUT):
-            wanted = _extensions(unit, row.needs)
-            if wanted is not None:
-                return _block(unit, row, wanted)
+    for row, _ in _rows(name):
+        field = _field(unit, row) if row.block == name and row.storage == storage else None
+        if field is not None:
+            return field
     return None
 
 

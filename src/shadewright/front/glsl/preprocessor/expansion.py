@@ -117,7 +117,7 @@ class Expander:
             tokens = self._substitute(macro, span, arguments)
         self._spend(tokens.size + 1, span)
         macro.busy = True
-        self._frame = _Frame(tokens, macro, span if tokens is macro.body else 0, self._frame)
+        self._frame = _Frame(tokens, macro, span if tokens is macro.body else i64(0), self._frame)
         return True
 
     def _spend(self, count: i64, span: i64) -> None:

@@ -28,6 +28,7 @@ _PADDING: Final = b"\n" * 8
 _FIRST_TABLE_BITS: Final = 9
 # 2^63 divided by the golden ratio, for Fibonacci hashing.
 _SCATTER: Final = 0x4F1BBCDCBFA53E0B
+_POSITIVE: Final = (1 << 62) - 1
 
 
 @final
@@ -42,17 +43,22 @@ class Tokens:
     def add(self, code: i64, span: i64) -> None:
         at = 2 * self.size
         if at == len(self.data):
-            self.data = extend(self.data, self.data[:])
+            self._grow()
         data = self.data
         data[at] = code
         data[at + 1] = span
         self.size += 1
 
+    def _grow(self) -> None:
+        self.data = extend(self.data, self.data)
+
     def code(self, at: i64) -> i64:
-        return self.data[2 * at]
+        at *= 2
+        return self.data[at]
 
     def span(self, at: i64) -> i64:
-        return self.data[2 * at + 1]
+        at = 2 * at + 1
+        return self.data[at]
 
     def merge(self, at: i64, code: i64, span: i64) -> None:
         """One token takes the place of the two from `at` on."""
@@ -107,6 +113,14 @@ def scannable(text: str) -> bytes:
     return text.encode("ascii", "replace") + _PADDING
 
 
+def _digest(data: bytes, start: i64, end: i64) -> i64:
+    """Of eight characters or more."""
+    digest = read_i64_le(data, end - 8)
+    for at in range(start, end - 8, 8):
+        digest = ((digest ^ digest >> 31) * _SCATTER + read_i64_le(data, at)) & _POSITIVE
+    return digest
+
+
 @final
 class Vocabulary:
     """Every word of one shader; an operator's index is its kind. Predefined macros are made when they are first named.
@@ -127,7 +141,8 @@ class Vocabulary:
         return self.profile == "es" or self.version == 100
 
     def word_of(self, code: i64) -> Word:
-        return self.words[code >> INDEX_SHIFT & _INDEX]
+        index = code >> INDEX_SHIFT & _INDEX
+        return self.words[index]
 
     def spell(self, tokens: Tokens) -> str:
         codes = [tokens.code(at) for at in range(tokens.size)]
@@ -142,20 +157,18 @@ class Vocabulary:
         tail: i64 = 0
         if length < 8:
             head &= (1 << 8 * length) - 1
+        elif length <= 16:
+            tail = read_i64_le(data, end - 8)
         else:
-            tail = read_i64_le(data, end - 8) if length <= 16 else hash(text[start:end])
+            tail = _digest(data, start + 8, end)
         slot = self._slot(head, tail)
-        while self._table[slot]:
-            word = self.words[self._table[slot]]
+        while (index := self._table[slot]) != 0:
+            word = self.words[index]
             if word.head == head and word.tail == tail and word.length == length:
                 if length <= 16 or word.text == text[start:end]:
                     return word
             slot = slot + 1 & len(self._table) - 1
-        word = self._table_word(kind, text[start:end], head, tail, slot)
-        first = head & 0xFF
-        if first == ord("G") or first == ord("V") or first == ord("_"):
-            word.macro = self._built_in(word.text)
-        return word
+        return self._table_word(kind, text[start:end], head, tail, slot)
 
     def unique(self, kind: i64, text: str, head: i64 = 0, tail: i64 = 0) -> Word:
         """A new word, which is not looked for again unless it has a key."""
@@ -178,6 +191,9 @@ class Vocabulary:
                     while table[slot]:
                         slot = slot + 1 & len(table) - 1
                     table[slot] = each.index
+        first = head & 0xFF
+        if first == ord("G") or first == ord("V") or first == ord("_"):
+            word.macro = self._built_in(text)
         return word
 
     def _built_in(self, name: str) -> Macro | None:
