@@ -260,3 +260,17 @@ def test_concurrent_runs_share_a_cache(write, command, computed):
     runs = [started("check", "-j1") for _ in range(3)]
     assert {each.communicate()[0] for each in runs} == {command("check", 1)}
     assert computed == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '/* include <it> or < */ #include "h.glsl"',
+        '#include /* not "g.glsl"\n */ "h.glsl"',
+        '// include x < y\r#inc\\\rlude "h.glsl"',
+        '#include\t\\\r\n  "h.glsl"',
+    ],
+)
+def test_a_cached_run_finds_every_header(write, command, text):
+    write({"a.comp": f"#version 450\n{text}\n", "h.glsl": "void main() {}"})
+    assert command("check a.comp") == command("check a.comp --cache-dir kept")

@@ -10,6 +10,9 @@ from collections.abc import Callable
 from shadewright.api.shader import GLSL, language_of, stage_of
 from shadewright.base.files import read_file, text_of
 
+# It only looks ahead, so that the word in a comment cannot swallow a directive.
+_INCLUDE = r'include(?=(?:[^\S\r\n]|/\*(?s:.*?)\*/)*+["<]([^">\r\n]+))'
+
 
 def shaders_in(path: str, is_excluded: Callable[[str], bool]) -> list[str]:
     """A folder's shaders in a stable order, without headers and hidden folders. A file that is named always counts."""
@@ -27,8 +30,8 @@ def shaders_in(path: str, is_excluded: Callable[[str], bool]) -> list[str]:
 def included_names(text: str) -> list[str]:
     """All that the text could include, whatever its conditionals decide."""
     if "\\" in text:
-        text = text.replace("\\\r\n", "").replace("\\\n", "")
-    return re.findall(r'include\b[^"<\n]*["<]([^">\n]+)', text) if "include" in text else []
+        text = re.sub(r"\\(?:\r\n?|\n)", "", text)
+    return re.findall(_INCLUDE, text) if "include" in text else []
 
 
 def _without_headers(paths: list[str]) -> list[str]:
