@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 import shadewright as sw
-from shadewright.project import contents
 from shadewright.project.cache import Cache
+from shadewright.project.contents import Contents
 from shadewright.project.pool import LocalPool
 from shadewright.project.tasks import Task
 
@@ -167,12 +167,9 @@ def test_the_cache_misses_when_any_input_changes(write, command, computed, chang
     assert len(computed) == 2
 
 
-@pytest.fixture
-def read(monkeypatch):
-    """The files that were read for their keys."""
-    names, read_stream = [], contents.read_stream
-    monkeypatch.setattr(contents, "read_stream", lambda file, name: names.append(name) or read_stream(file, name))
-    return names
+def would_be_read(path):
+    with closing(Cache("kept")) as cache:
+        return Contents(cache, "kept").of(path, False).data is not None
 
 
 def let_the_clock_tick():
@@ -183,15 +180,16 @@ def let_the_clock_tick():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a change time")
-def test_an_unchanged_file_is_not_read(write, command, computed, read):
+def test_an_unchanged_file_is_not_read(write, command, computed):
     write(FILES)
     let_the_clock_tick()
     line = "check src -Ilib -DSIZE=1 --cache-dir kept"
     assert command(line) == command(line)
-    assert (read, computed) == (["src/a.comp"], ["src/a.comp"])
+    assert not would_be_read("src/a.comp")
     write({"src/a.comp": SIZED})
+    assert would_be_read("src/a.comp")
     command(line)
-    assert (len(read), len(computed)) == (2, 1)
+    assert computed == ["src/a.comp"]
     write({"lib/deep/more.glsl": "#error"})
     command(line, 1)
 
@@ -206,14 +204,13 @@ def test_an_edit_that_keeps_the_size_and_time_is_seen(write, is_settled):
         assert [each.ok for each in sw.check_all(["a.wgsl"], cache="kept")] == [turn % 2 == 0]
 
 
-def test_a_file_as_new_as_the_run_is_not_believed(write, read):
+def test_a_file_as_new_as_the_run_is_not_believed(write):
     def written_meanwhile():
         write({"a.wgsl": "const a = 1;"})
         yield "a.wgsl"
 
-    for paths in written_meanwhile(), ["a.wgsl"]:
-        list(sw.check_all(paths, cache="kept"))
-    assert read == ["a.wgsl"] * 2
+    list(sw.check_all(written_meanwhile(), cache="kept"))
+    assert would_be_read("a.wgsl")
 
 
 def test_the_cache_misses_in_another_version(write, computed, monkeypatch):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from shadewright.cli import main
+
 UNNUMBERED = "#version 450\nuniform sampler2D image;\nin vec2 at;\nout vec4 colour;\nvoid main() { colour = texture(image, at); }"
 JOINED = {
     "shadewright.toml": "[[joined]]\nshader = 'main*.wgsl'\nbefore = ['lib/size.wgsl']\nafter = ['lib/common.wgsl']",
@@ -32,6 +34,9 @@ def test_joined_wgsl_is_one_shader(write, command):
     others = ["lib/size.wgsl", "lib/common.wgsl", "shadewright.toml"]
     rules = [f"a.spv: main.wgsl {' '.join(others)}", *(f"{name}:" for name in others)]
     assert Path("a.spv.d").read_text().splitlines() == rules
+    Path("a.comp").write_text("#version 450\nvoid main() {}")
+    assert main(["compile", str(Path("a.comp").absolute()), "-MD"]) == 0
+    assert Path("a.spv.d").read_text().endswith("é/shadewright.toml\n")
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,9 @@ def write_dependencies(shader: Shader, destination: str, options: Namespace) -> 
 
     others = included_files(shader, options.target) if shader.language == GLSL else [name for _, name in shader.parts]
     settings = [arguments.project_of(options).file, (options.device or "").partition("#")[0]]
-    others = [*others, *(file for file in settings if file and os.path.isfile(file))]
+    # A build that names its shaders absolutely may read the rule from another folder.
+    spell = os.path.abspath if os.path.isabs(shader.name or "") else str
+    others = [*others, *(spell(file) for file in settings if file and os.path.isfile(file))]
     files = [_escaped(file) for file in dict.fromkeys([shader.name or "", *others])]
     rule = f"{options.rule_target or _escaped(destination)}: {' '.join(files)}\n"
     rule += "".join(f"{file}:\n" for file in files[1:] if options.empty_rules)
