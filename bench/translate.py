@@ -31,7 +31,7 @@ CROSS = harness.peer_library("libspirv-cross-c-shared.so.0", "spirv-cross")
 
 def is_valid(module: bytes) -> bool:
     target = lowest_vulkan(int.from_bytes(module[4:8], "little")).name
-    return check.spirv_tools(target)(byref(check.Binary(module, len(module) // 4)))
+    return check.spirv_tools(target, False)(byref(check.Binary(module, len(module) // 4)))
 
 
 def cross(module: bytes, language: str) -> str | None:

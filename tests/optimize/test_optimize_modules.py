@@ -106,7 +106,7 @@ def test_a_chain_of_calls_is_cut_only_where_the_nesting_is_at_its_limit():
     shader = glsl(
         f"layout(binding = 0) buffer D {{ int d[]; }}; void f0() {{ d[0]++; }} {chain} void main() {{ f600(); }}"
     )
-    text = sw.disassemble(sw.Shader.from_spirv(optimized(shader, "speed")))
+    text = sw.disassemble(optimized(shader, "speed"))
     assert (text.count("OpFunctionEnd"), text.count("OpSelectionMerge")) == (2, 600)
 
 
