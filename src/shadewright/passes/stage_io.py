@@ -17,7 +17,7 @@ from shadewright.grammar.enums import ExecutionModel, StorageClass
 from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import NO_DECORATIONS, Decoration, EntryPoint, Function, Type, Value, find_decoration
+from shadewright.ir.nodes import NO_DECORATIONS, Decoration, EntryPoint, Function, Region, Type, Value, find_decoration
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import instructions, reachable_functions, root_of
 from shadewright.ir.types import VOID
@@ -25,6 +25,7 @@ from shadewright.spirv import forms
 
 _MOST_LEAVES: Final = 1024
 _WHOLE: Final = -1
+_NO_PATH: Final[list[int]] = []
 
 
 @final
@@ -100,8 +101,10 @@ class _Source:
     def __init__(self, variable: Value) -> None:
         self.variable = variable
         self.is_input = variable.type.storage == StorageClass.Input
+        self.listed_by: EntryPoint | None = None
         self.users: list[Function] = []
-        self.members: set[int] = set()
+        # Those that the code names, or `_WHOLE`.
+        self.members: list[int] = []
         self.pointers: list[Value] = []
         self.leaves: list[Leaf] = []
         self.paths: list[list[int]] = []
@@ -113,57 +116,85 @@ class _Flattener:
         self.program = program
         self.built_in_types = built_in_types
         self.merges_varyings = merges_varyings
-        self.sources = {each: _Source(each) for each in program.variables if _is_io(each)}
+        # Each one's variable has its place here as its mark.
+        self.sources: list[_Source] = []
+        variables, program.variables = program.variables, []
+        for variable in variables:
+            if _is_io(variable):
+                variable.mark = len(self.sources)
+                self.sources.append(_Source(variable))
+            else:
+                program.variables.append(variable)
         self.returns: dict[Function, int] = {}
         self.interpolations: list[tuple[Function, Value]] = []
 
     def run(self) -> list[Stage]:
         program = self.program
         for function in program.functions:
-            self._scan(function)
-        program.variables = [each for each in program.variables if each not in self.sources]
-        for entry in program.entry_points:
-            self._complete_interface(entry)
-        listed = [each for entry in program.entry_points for each in entry.interface if each in self.sources]
-        for variable in dict.fromkeys(listed):
-            source = self.sources[variable]
-            self._split(source, variable.type.element, variable.name, [], variable.decorations, -1)
+            self.returns[function] = self._scan(function, function.body)
+        interfaces = [self._take_interface(entry) for entry in program.entry_points]
+        for source in [each for sources in interfaces for each in sources]:
+            variable = source.variable
+            if not source.leaves:
+                self._split(source, variable.type.element, variable.name, _NO_PATH, variable.decorations, -1)
         for function, value in self.interpolations:
             self._interpolate_leaf(function, value)
         functions = [entry.function for entry in program.entry_points]
-        stages = [self._stage(entry, functions.count(entry.function) > 1) for entry in program.entry_points]
+        stages = [
+            self._stage(entry, interfaces[index], functions.count(entry.function) > 1)
+            for index, entry in enumerate(program.entry_points)
+        ]
         if functions != [entry.function for entry in program.entry_points]:
             program.functions = reachable_functions([entry.function for entry in program.entry_points])
         return stages
 
-    def _complete_interface(self, entry: EntryPoint) -> None:
-        """Passes add inputs without listing them."""
-        unlisted = [each for each in self.sources.values() if each.users and each.variable not in entry.interface]
+    def _source(self, value: Value) -> _Source | None:
+        is_one = 0 <= value.mark < len(self.sources) and self.sources[value.mark].variable is value
+        return self.sources[value.mark] if is_one else None
+
+    def _take_interface(self, entry: EntryPoint) -> list[_Source]:
+        """Moves its inputs and outputs out of its interface, and adds those that passes made without listing them."""
+        listed: list[_Source] = []
+        interface, entry.interface = entry.interface, []
+        for variable in interface:
+            source = self._source(variable)
+            if source is None:
+                entry.interface.append(variable)
+            elif source.listed_by is not entry:
+                source.listed_by = entry
+                listed.append(source)
+        unlisted = [each for each in self.sources if each.users and each.listed_by is not entry]
         if unlisted:
             reached = set(reachable_functions([entry.function]))
-            entry.interface += [each.variable for each in unlisted if not reached.isdisjoint(each.users)]
+            listed += [each for each in unlisted if not reached.isdisjoint(each.users)]
+        return listed
 
-    def _scan(self, function: Function) -> None:
+    def _scan(self, function: Function, region: Region) -> int:
+        """Gives the number of returns."""
         returns = 0
-        for value in instructions(function.body):
+        for value in region.code:
             if value.opcode == op.Return:
                 returns += 1
             for operand in value.operands:
                 if _is_io(operand):
                     self._note(function, value, operand)
-        self.returns[function] = returns
+            for inner in value.regions:
+                returns += self._scan(function, inner)
+        return returns
 
     def _note(self, function: Function, user: Value, pointer: Value) -> None:
-        source = self.sources.get(root_of(pointer))
+        source = self._source(root_of(pointer))
         if source is None or user.opcode == op.FunctionCall:
             raise self.program.refusal(user.span, "unsupported", "a pointer to an input or output cannot be passed on")
-        if function not in source.users:
+        if not source.users or source.users[-1] is not function:
             source.users.append(function)
         if _is_io(user):
             source.pointers.append(user)
         if pointer is source.variable:
             is_member = _is_io(user) and len(user.operands) > 1 and pointer.type.element.form == forms.STRUCT
-            source.members.add(user.operands[1].bits if is_member else _WHOLE)
+            member = user.operands[1].bits if is_member else _WHOLE
+            if member not in source.members:
+                source.members.append(member)
         if ops.GLSL + GLSL.InterpolateAtCentroid <= user.opcode <= ops.GLSL + GLSL.InterpolateAtOffset:
             self.interpolations.append((function, user))
 
@@ -216,7 +247,7 @@ class _Flattener:
         indexes: list[Value] = []
         while not pointer.is_global:
             indexes, pointer = pointer.operands[1:] + indexes, pointer.operands[0]
-        source = self.sources[pointer]
+        source = self.sources[pointer.mark]
         known = [index.bits if index.opcode == op.Constant else -1 for index in indexes]
         found = [index for index, path in enumerate(source.paths) if known[: len(path)] == path]
         if not found:
@@ -231,9 +262,8 @@ class _Flattener:
                 if value in region.code:
                     region.code.insert(region.code.index(value), whole)
 
-    def _stage(self, entry: EntryPoint, is_shared: bool) -> Stage:
+    def _stage(self, entry: EntryPoint, sources: list[_Source], is_shared: bool) -> Stage:
         program, function = self.program, entry.function
-        sources = [self.sources[each] for each in dict.fromkeys(entry.interface) if each in self.sources]
         stage = Stage(entry, [], [])
         for source in sources:
             (stage.inputs if source.is_input else stage.outputs).extend(source.leaves)
@@ -247,6 +277,9 @@ class _Flattener:
             function.name = f"{entry.name}_body"
         builder = Builder(program, entry.function)
         copied = [each for each in sources if not self._stands_for_itself(each, entry.function, merged)]
+        entry.interface += [leaf.variable for leaf in stage.inputs + stage.outputs]
+        if not copied and entry.function is function:
+            return stage
         body, builder.code = builder.code, []
         self._copy(builder, [each for each in copied if each.is_input], merged)
         if entry.function is function:
@@ -256,12 +289,11 @@ class _Flattener:
             last = Value(op.Return, VOID, [], function.span)
         self._copy(builder, [each for each in copied if not each.is_input], merged)
         entry.function.body.code = [*builder.code, last]
-        others = [each for each in entry.interface if each not in self.sources]
-        entry.interface = others + [leaf.variable for leaf in stage.inputs + stage.outputs]
         return stage
 
     def _merged(self, leaves: list[Leaf], must: bool, merged: dict[Leaf, Leaf]) -> list[Leaf]:
-        leaves.sort(key=_order)
+        if any(_order(leaves[index - 1]) > _order(leaves[index]) for index in range(1, len(leaves))):
+            leaves.sort(key=_order)
         if not (must or self.merges_varyings) or not any(leaf.component for leaf in leaves):
             return leaves
         groups: dict[int, list[Leaf]] = {}
@@ -290,15 +322,14 @@ class _Flattener:
         variable, leaves = source.variable, source.leaves
         if not source.users and (source.is_input or not variable.operands):
             return True
-        is_local = source.users == [function] and not variable.operands and len(self.program.entry_points) == 1
-        if is_local and not any(leaf.is_interpolated or leaf in merged for leaf in leaves):
-            if _point_at_members(source):
+        is_local = len(source.users) == 1 and source.users[0] is function and not variable.operands
+        if is_local and not any(leaf.is_interpolated or (merged and leaf in merged) for leaf in leaves):
+            if variable.type.element.members and len(self.program.entry_points) == 1 and _point_at_members(source):
                 return True
-        is_leaf = len(leaves) == 1 and leaves[0].type is variable.type.element and leaves[0] not in merged
-        if is_leaf and source.users == [function] and not variable.operands and not leaves[0].is_interpolated:
-            self.program.variables[self.program.variables.index(leaves[0].variable)] = variable
-            leaves[0].variable = variable
-            return True
+            if len(leaves) == 1 and leaves[0].type is variable.type.element:
+                self.program.variables[self.program.variables.index(leaves[0].variable)] = variable
+                leaves[0].variable = variable
+                return True
         if _is_io(variable):
             for pointer in [variable, *source.pointers]:
                 pointer.type = self.program.types.pointer(StorageClass.Private, pointer.type.element)
@@ -322,7 +353,7 @@ def _point_at_members(source: _Source) -> bool:
     """If each member of a block is a leaf, and is only used apart, the chains into it can start at the leaves."""
     members = source.variable.type.element.members
     leaves = {path[0]: source.leaves[index] for index, path in enumerate(source.paths) if len(path) == 1}
-    if not members or any(each not in leaves or leaves[each].type is not members[each].type for each in source.members):
+    if any(each not in leaves or leaves[each].type is not members[each].type for each in source.members):
         return False
     for chain in source.pointers:
         if chain.operands[0] is source.variable:

@@ -37,6 +37,8 @@ def _place_of(variable: Value) -> tuple[int, int]:
 
 def by_binding(variables: list[Value]) -> list[Value]:
     """Those without one come last."""
+    if len(variables) < 2:
+        return variables
     keys = [(each.decoration(Kind.Binding) is None, _place_of(each), index) for index, each in enumerate(variables)]
     return [variables[key[2]] for key in sorted(keys)]
 
@@ -106,14 +108,15 @@ class Resources:
     def _binding(self, variable: Value, output_name: str) -> list[str]:
         glsl, (group, binding) = self.glsl, _place_of(variable)
         record: dict[str, object] = {"name": variable.name, "set": group, "binding": binding}
-        record.update({"kind": _kind_of(variable), "output_name": output_name})
+        record["kind"], record["output_name"] = _kind_of(variable), output_name
         self.bindings.append(record)
         if variable.type.element.form == forms.RUNTIME_ARRAY:
             glsl.need("nonuniform", variable.span)
         if glsl.dialect.vulkan:
-            chosen = self._chosen.get((group, binding), (binding,))
-            group, binding = chosen[0] if len(chosen) > 1 else group, chosen[-1]
-            record.update({"group": group, "slot": binding})
+            if self._chosen:
+                chosen = self._chosen.get((group, binding), (binding,))
+                group, binding = chosen[0] if len(chosen) > 1 else group, chosen[-1]
+            record["group"], record["slot"] = group, binding
             group = glsl.checked(Kind.DescriptorSet, group, variable.span)
             return [f"set = {group}", f"binding = {glsl.checked(Kind.Binding, binding, variable.span)}"]
         slot = record["slot"] = self._slots.get(variable, 0)
@@ -231,13 +234,13 @@ class Resources:
         if storage == StorageClass.Uniform and members and members[-1].type.form == forms.RUNTIME_ARRAY:
             raise glsl.refusal(span, "uniform block with an array of unknown length")
         is_storage = storage in (StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer)
-        words = [self._memory_words(decorations + each.decorations, span) if is_storage else [] for each in members]
-        shared = [word for word in words[0] if all(word in others for others in words)] if members else []
+        words = [self._memory_words(decorations + each.decorations, span) for each in members if is_storage]
+        shared = [word for word in words[0] if all(word in others for others in words)] if words else []
         # Mesa takes one `readonly` member for the whole block.
         unsaid = [] if glsl.dialect.vulkan else ["readonly"]
         lines = [f"layout({', '.join([*layout, packing.name])}) {' '.join([*shared, opening])} {{"]
         for index, name in enumerate(glsl.member_names(block) if block.form == forms.STRUCT else ["value"]):
-            own = "".join([f"{word} " for word in words[index] if word not in shared + unsaid])
+            own = "".join([f"{word} " for word in words[index] if word not in shared + unsaid]) if is_storage else ""
             declaration = glsl.declare(members[index].type, name, members[index].span or span)
             lines.append(f"{INDENT}{packing.qualifiers[index]}{own}{declaration};")
         return lines if members else [*lines, f"{INDENT}int unused;"]

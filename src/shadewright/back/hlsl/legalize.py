@@ -81,7 +81,9 @@ def mark_non_uniform(program: Program) -> None:
     for function in program.functions:
         chains: set[Value] = set()
         for value in instructions(function.body):
-            if _is_non_uniform(value) or (value.opcode in _CHAINS and any(map(_is_non_uniform, value.operands))):
+            if _is_non_uniform(value) or (
+                value.opcode in _CHAINS and any(_is_non_uniform(each) for each in value.operands)
+            ):
                 _trace(value, chains)
         if chains:
             _wrap_indexes(function.body, chains)

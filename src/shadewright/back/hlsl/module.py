@@ -51,7 +51,7 @@ class _Writer:
         for item in self.contents.declarations:
             if not isinstance(item, Type):
                 self._declare_constant(item)
-            elif item in syntax.type_names:
+            elif syntax.has_name(item):
                 syntax.declare_struct(item)
         variables = self._declare_variables()
         for function in self.program.functions:
@@ -87,7 +87,7 @@ class _Writer:
         }
         for struct in self.contents.structs:
             if struct not in blocks:
-                syntax.type_names[struct] = namer.take_global(struct.name, "Struct")
+                syntax.name_type(struct, namer.take_global(struct.name, "Struct"))
         for constant in self.contents.constants:
             syntax.globals[constant] = Expression(namer.take_global(constant.name, "constant"))
         for function in self.program.functions:

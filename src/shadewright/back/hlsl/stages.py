@@ -136,9 +136,13 @@ class Signature:
         )
 
     def _members(self, leaves: list[Leaf], owner: str, is_input: bool) -> list[str]:
-        syntax, leaves = self.syntax, sorted(leaves, key=_rank)
+        # Only the built-ins, which come last, can be out of order.
+        if len(leaves) > 1 and leaves[-2].built_in >= 0:
+            leaves = sorted(leaves, key=_rank)
+        syntax, names = self.syntax, self.syntax.namer.members([_name(each) for each in leaves])
         members: list[str] = []
-        for leaf, name in zip(leaves, syntax.namer.members([_name(each) for each in leaves]), strict=True):
+        for index, leaf in enumerate(leaves):
+            name = names[index]
             place, span = Expression(f"{owner}.{name}"), leaf.variable.span
             if leaf.built_in in _DISTANCES:
                 members += self._distances(leaf, place, name, is_input)

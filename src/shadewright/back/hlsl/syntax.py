@@ -142,7 +142,7 @@ class Hlsl(Syntax):
         return order + self.declare(member.type, name, member.span or struct.span)
 
     def declare_struct(self, struct: Type) -> None:
-        lines, padding = [f"struct {self.type_names[struct]} {{"], self.paddings.get(struct)
+        lines, padding = [f"struct {self.type_name(struct, 0)} {{"], self.paddings.get(struct)
         for index, name in enumerate(self.member_names(struct)):
             lines += [f"{INDENT}uint _padding{index}_{word};" for word in range(padding[index] if padding else 0)]
             lines.append(f"{INDENT}{self.declare_member(struct, index, name)};")

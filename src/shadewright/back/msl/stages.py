@@ -51,10 +51,9 @@ class Signature:
         self.structs: list[str] = []
         self._members: list[str] = []
         self._built_ins: dict[int, str] = {}
-        for leaf, name in zip(
-            stage.inputs, metal.member_namer.members([each.name for each in stage.inputs]), strict=True
-        ):
-            metal.globals[leaf.variable] = Expression(self._input(leaf, name))
+        names = metal.member_namer.members([each.name for each in stage.inputs])
+        for index, leaf in enumerate(stage.inputs):
+            metal.globals[leaf.variable] = Expression(self._input(leaf, names[index]))
         if self._close(input_name):
             self.parameters.insert(0, f"{input_name} in [[stage_in]]")
         names = metal.member_namer.members([each.name for each in stage.outputs] + ["position"])

@@ -52,6 +52,7 @@ class Metal(Syntax):
         self.loose: list[int] = []
         # Whether other workgroups must see what this one writes.
         self.is_coherent = False
+        self.traces_rays = False
         self.variable_names: dict[Value, str] = {}
         # For each function, the global variables that it is handed after its own parameters.
         self.handed: dict[Function, list[Value]] = {}
@@ -100,6 +101,7 @@ class Metal(Syntax):
             return "sampler"
         if form & (forms.ACCELERATION_STRUCTURE | forms.RAY_QUERY):
             self.version.require("ray queries", span)
+            self.traces_rays = True
             if form == forms.RAY_QUERY:
                 return "raytracing::intersection_query<raytracing::instancing, raytracing::triangle_data>"
             return "raytracing::instance_acceleration_structure"

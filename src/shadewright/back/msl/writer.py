@@ -53,7 +53,7 @@ class Writer:
         for function in self.program.functions:
             self._function(function)
         lines = [f"// {metal.version.summary()}", "#include <metal_stdlib>"]
-        if any("raytracing::" in name for name in metal.type_names.values()):
+        if metal.traces_rays:
             lines.append("#include <metal_raytracing>")
         lines += ["#pragma STDC FP_CONTRACT OFF"] * self._is_exact + ["using namespace metal;", ""]
         for definition in metal.version.definitions.values():
@@ -69,8 +69,8 @@ class Writer:
             self._stage_structs[function] = namer.take_global(f"{name}_in", ""), namer.take_global(f"{name}_out", "")
         for struct in contents.structs:
             first = self._declared.setdefault(metal.twins.first(struct), struct)
-            name = metal.take_type_name(struct.name, "Struct") if first is struct else metal.type_names[first]
-            metal.type_names[struct] = name
+            name = metal.take_type_name(struct.name, "Struct") if first is struct else metal.type_name(first, 0)
+            metal.name_type(struct, name)
         leaves = [leaf.variable for leaf in self.interpolated]
         for variable in contents.variables:
             if variable.opcode != op.Variable:
@@ -104,8 +104,8 @@ class Writer:
     def _declarations(self) -> list[str]:
         metal, contents = self.metal, self.contents
         constants = Constants(metal, self.printer, contents)
-        pointed = [each.element.innermost() for each in contents.types if each.storage in metal.loose]
-        lines = list({f"struct {metal.type_names[each]};": 0 for each in pointed if each.form == forms.STRUCT})
+        pointed = [each.element.innermost() for each in contents.types if metal.loose and each.storage in metal.loose]
+        lines = list({f"struct {metal.type_name(each, 0)};": 0 for each in pointed if each.form == forms.STRUCT})
         for item in contents.declarations:
             if isinstance(item, Type):
                 if self._declared[metal.twins.first(item)] is item:
@@ -116,7 +116,7 @@ class Writer:
 
     def _struct(self, struct: Type) -> list[str]:
         metal = self.metal
-        lines = [f"struct {metal.type_names[struct]} {{"]
+        lines = [f"struct {metal.type_name(struct, 0)} {{"]
         for member, name in zip(struct.members, metal.member_names(struct), strict=True):
             span = member.span or struct.span
             if member.type.form == forms.RUNTIME_ARRAY:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from librt.strings import StringWriter
 from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base import numerics
@@ -76,7 +77,7 @@ def number(text: str) -> Expression:
 
 def float_text(bits: int, width: int) -> str:
     """The shortest decimal that reads back as these bits, with a point or an exponent; empty if it is not finite."""
-    if width == 32 and -13 <= (bits >> 23 & 0xFF) - 127 < 15:
+    if width == 32 and -9 <= (bits >> 23 & 0xFF) - 127 < 15:
         return _everyday_float(bits)
     if not bits:
         return "0.0"
@@ -95,16 +96,29 @@ def float_text(bits: int, width: int) -> str:
     return exact
 
 
-def _everyday_float(bits: int) -> str:
-    """A 32-bit one that needs no exponent. Integers find its digits ten times faster than formatting and parsing."""
+def _everyday_float(bits: i64) -> str:
+    """A 32-bit one of at most 11 places. Integers find its digits ten times faster than formatting and parsing."""
     mantissa, shift = bits & 0x7FFFFF | 0x800000, 150 - (bits >> 23 & 0xFF)
     # Below a power of two, floats are twice as close.
-    closeness, scale = 2 if bits & 0x7FFFFF else 4, 1
+    closeness: i64 = 2 if bits & 0x7FFFFF else 4
+    scale: i64 = 1
     while True:
         exact = mantissa * scale
         nearest = exact + (1 << shift - 1) - 1 + (exact >> shift & 1) >> shift
         error = (nearest << shift) - exact
         if 2 * error < scale and -closeness * error < scale:
-            fraction = str(scale + nearest % scale)[1:] if scale > 1 else "0"
-            return f"{'-' if bits >> 31 else ''}{nearest // scale}.{fraction}"
+            break
         scale *= 10
+    if scale == 1:
+        nearest, scale = nearest * 10, 10
+    text, place = StringWriter(), scale
+    if bits >> 31:
+        text.append(ord("-"))
+    while place * 10 <= nearest:
+        place *= 10
+    while place:
+        text.append(ord("0") + nearest // place % 10)
+        if place == scale:
+            text.append(ord("."))
+        place //= 10
+    return text.getvalue()

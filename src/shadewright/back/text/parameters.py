@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright.back.text.printer import Syntax
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
-from shadewright.ir.nodes import Function, Region, Value
+from shadewright.ir.nodes import NO_VALUES, Function, Region, Value
 from shadewright.ir.rewrite import instructions, root_of
 from shadewright.spirv import forms
 
@@ -33,7 +33,7 @@ def _pass_directly(region: Region, counts: dict[Value, int], written: set[Value]
         callee = value.callee
         if value.opcode == op.Store and counts.get(value.operands[0]) == 2:
             stores[value.operands[0]] = value
-        for index, parameter in enumerate([] if callee is None else callee.body.parameters):
+        for index, parameter in enumerate(NO_VALUES if callee is None else callee.body.parameters):
             store = stores.get(value.operands[index])
             if store is not None and parameter not in written:
                 value.operands[index] = store.operands[1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from shadewright.back.text import expressions
@@ -60,7 +60,8 @@ class Syntax:
         # Global variables and named constants, and functions; a back end fills these in before it prints bodies.
         self.globals: dict[Value, Expression] = {}
         self.functions: dict[Function, str] = {}
-        self.type_names: dict[Type, str] = {}
+        # By the type's index.
+        self._type_names = vec[str]([""] * program.types.count)
         self.member_namer = namer
         self._members: dict[Type, list[str]] = {}
 
@@ -73,10 +74,17 @@ class Syntax:
 
     def type_name(self, type: Type, span: int) -> str:
         """`span` is for the refusal, if the language has no such type."""
-        name = self.type_names.get(type)
-        if name is None:
-            name = self.type_names[type] = self.spell_type(type, span)
-        return name
+        if not self.has_name(type):
+            self.name_type(type, self.spell_type(type, span))
+        return self._type_names[type.index]
+
+    def has_name(self, type: Type) -> bool:
+        return type.index < len(self._type_names) and len(self._type_names[type.index]) > 0
+
+    def name_type(self, type: Type, name: str) -> None:
+        while len(self._type_names) <= type.index:
+            self._type_names = append(self._type_names, "")
+        self._type_names[type.index] = name
 
     def spell_type(self, type: Type, span: int) -> str:
         """Asked once for each type."""
@@ -146,10 +154,10 @@ class Printer:
         # Counts what cannot stand in a for statement's header.
         self._declarations: i64 = 0
 
-    def line(self, text: str) -> None:
+    def line(self, text: str, ending: str = "") -> None:
         if self.spans is not None:
             self.spans[len(self.lines)] = self.span
-        self.lines.append(self.indent + text)
+        self.lines.append(f"{self.indent}{text}{ending}")
 
     def of(self, value: Value) -> Expression:
         return self.syntax.expression(value, self.span) if value.is_global else self._uses[value.mark].expression
@@ -265,7 +273,7 @@ class Printer:
         expression = self.spell(value)
         if value.type is VOID or not use.count:
             if expression is not NOTHING:
-                self.line(f"{expression.text if value.type is VOID else self.syntax.discard_result(expression)};")
+                self.line(expression.text if value.type is VOID else self.syntax.discard_result(expression), ";")
             self._declarations += int(ops.ends_function(value.opcode))
             return
         # A spelling that made its own temporary has named the value already.
@@ -287,7 +295,7 @@ class Printer:
 
     def _block(self, opening: str, region: Region, implied: int, first: int = 0) -> None:
         """The caller closes the brace."""
-        self.line(f"{opening} {{")
+        self.line(opening, " {")
         outer, self.indent = self.indent, self.indent + INDENT
         self._statements(region.code, first, implied)
         self.indent = outer
