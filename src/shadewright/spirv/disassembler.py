@@ -29,7 +29,7 @@ from shadewright.spirv.scanner import BACKSLASH, NEWLINE, PERCENT, QUOTE, SPACE,
 
 _OPCODE_COLUMN: Final = 15
 _RESULT_PUNCTUATION: Final = 4
-_INDENTS: Final = [" " * width for width in range(_OPCODE_COLUMN + 1)]
+_INDENTS: Final = vec[str]([" " * width for width in range(_OPCODE_COLUMN + 1)])
 # Controls other than tabs and line ends, the marks that reorder text, and bytes that were not UTF-8.
 _UNSAFE: Final = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffd]|\r(?!\n)"
 # spirv-as takes this extended instruction only by number.
@@ -150,50 +150,56 @@ class _Printer:
 
     def _rest(self, instruction: Instruction, operands: list[OperandSpec], index: i64, position: i64) -> i64:
         """Prints operands that the reader found sound, without the cost of recording a walk. Returns where they end."""
-        size: i64 = instruction.size
-        data, out = instruction.data, self.out
+        data, out, size = instruction.data, self.out, i64(instruction.size)
         for operand in operands[index:] if index else operands:
             while position < size:
-                if operand.kind.category > specs.RESULT:
-                    position = self._sound_literal(instruction, operand.kind, position)
+                category: i64 = operand.kind.category
+                if category == specs.RESULT:
+                    position += 1
+                    break
+                word = i64(read_u32_le(data, (instruction.start + position) * 4))
+                if category > specs.RESULT:
+                    position = self._sound_literal(instruction, operand.kind, position, word)
                 else:
-                    if operand.kind.category != specs.RESULT:
-                        out.append(SPACE)
-                        id = i64(read_u32_le(data, (instruction.start + position) * 4))
-                        self._id(id)
-                        if instruction.distant_ids >> (position & 63) & 1:
-                            self._require(id)
+                    out.append(SPACE)
+                    _write_id(out, word, self._name(word))
+                    if instruction.distant_ids >> (position & 63) & 1:
+                        self._require(word)
                     position += 1
                 if not operand.repeats:
                     break
         return position
 
-    def _sound_literal(self, instruction: Instruction, kind: OperandKind, position: i64) -> i64:
+    def _sound_literal(self, instruction: Instruction, kind: OperandKind, position: i64, word: i64) -> i64:
         """Prints an operand that is not an id, and those that it brings."""
-        module, category = self.module, kind.category
-        type = NO_TYPE
+        category: i64 = kind.category
         end = position + 1
         if category == specs.PAIR and instruction.opcode != op.Switch:
             return self._rest(instruction, kind.parts, 0, position)
+        self.out.append(SPACE)
+        if category == specs.INTEGER and not self.raw:
+            _write_decimal(self.out, u32(word))
+            return end
+        type = NO_TYPE
         if category in (specs.PAIR, specs.TYPED_NUMBER):
-            type = module.operand_type(instruction, 1) if category == specs.PAIR else instruction.type
-            end = position + (type.width + 31) // 32
+            type = self.module.operand_type(instruction, 1) if category == specs.PAIR else instruction.type
+            end = position + (i64(type.width) + 31 >> 5)
         elif category == specs.STRING:
             end = instruction.after_string(position)
-        self.out.append(SPACE)
-        self._operand(instruction, kind, position, end, type)
-        value = instruction.word(position)
+        self._literal(instruction, kind, position, end, type)
+        if end >= instruction.size:
+            return end
         if category == specs.PAIR:
             return self._rest(instruction, kind.parts, 1, end)
         if category == specs.VALUE_ENUM:
-            return self._brought(instruction, kind.enumerant(value), 0, end)
+            return self._brought(instruction, kind.enumerant(word), 0, end)
         if category == specs.SPEC_OPCODE:
-            return self._brought(instruction, module.grammar.core.instruction(value), 2, end)
+            return self._brought(instruction, self.module.grammar.core.instruction(word), 2, end)
         if category == specs.EXTENDED_OPCODE:
             return self._brought(instruction, self._extended(instruction), 0, end)
-        while category == specs.BIT_ENUM and value:
-            end = self._brought(instruction, kind.enumerant(value & -value), 0, end)
-            value &= value - 1
+        while category == specs.BIT_ENUM and word:
+            end = self._brought(instruction, kind.enumerant(word & -word), 0, end)
+            word &= word - 1
         return end
 
     def _brought(self, instruction: Instruction, spec: Spec | None, first: i64, position: i64) -> i64:
@@ -222,12 +228,12 @@ class _Printer:
         out = self.out
         position: i64 = 2 if spec.has_type else 1
         if spec.has_result and position < instruction.size:
-            id = word_at(instruction.data, instruction.start + position)
+            id = i64(read_u32_le(instruction.data, (instruction.start + position) * 4))
             name = self._name(id)
-            indent: i64 = _OPCODE_COLUMN - _RESULT_PUNCTUATION - (len(name) if name else _digits(id))
+            indent: i64 = _OPCODE_COLUMN - _RESULT_PUNCTUATION - (i64(len(name)) or _digits(id))
             if self.listing and indent > 0:
                 out.write(_INDENTS[indent])
-            self._id(id)
+            _write_id(out, id, name)
             if position == self.marked_word:
                 self.mark_end = len(out)
             out.append(SPACE)
@@ -246,7 +252,7 @@ class _Printer:
             if with_result or operand.kind.category != specs.RESULT:
                 self.out.append(SPACE)
                 start = len(self.out)
-                self._operand(instruction, operand.kind, operand.position, position, operand.type)
+                self._operand(instruction, operand)
                 self._mark(start, operand.position, position)
         while position < instruction.size:
             self.out.append(SPACE)
@@ -259,19 +265,25 @@ class _Printer:
         if first_word <= self.marked_word < end_word:
             self.mark_start, self.mark_end = start, len(self.out)
 
-    def _operand(self, instruction: Instruction, kind: OperandKind, position: i64, end: i64, type: Type) -> None:
-        if kind.category <= specs.RESULT:
-            self._id(instruction.word(position))
-            self._require(instruction.word(position))
-        elif not (
-            self._string(instruction, position, end)
-            if kind.category == specs.STRING
-            else not self.raw and self._literal(instruction, kind, position, type)
-        ):
-            self.raw = True
-            for index in range(position, end):
-                self.out.write(" " if index > position else "")
-                self._raw_word(instruction.word(index))
+    def _operand(self, instruction: Instruction, operand: Operand) -> None:
+        if operand.kind.category <= specs.RESULT:
+            id = instruction.word(operand.position)
+            _write_id(self.out, id, self._name(id))
+            self._require(id)
+        else:
+            self._literal(instruction, operand.kind, operand.position, operand.position + operand.size, operand.type)
+
+    def _literal(self, instruction: Instruction, kind: OperandKind, position: i64, end: i64, type: Type) -> None:
+        if kind.category == specs.STRING:
+            if self._string(instruction, position, end):
+                return
+        elif not self.raw and (text := self._spelling(instruction, kind, position, type)):
+            self.out.write(text)
+            return
+        self.raw = True
+        for index in range(position, end):
+            self.out.write(" " if index > position else "")
+            self._raw_word(instruction.word(index))
 
     def _raw_word(self, word: int) -> None:
         self.out.write(f"!0x{word:08x}")
@@ -279,28 +291,12 @@ class _Printer:
     def _name(self, id: i64) -> str:
         return self.low_names[id] if id < len(self.low_names) else self.names.given().get(id, "")
 
-    def _id(self, id: i64) -> None:
-        out, name = self.out, self._name(id)
-        out.append(PERCENT)
-        if name:
-            out.write(name)
-        else:
-            _write_decimal(out, u32(id))
-
     def _require(self, id: i64) -> None:
         if self.module.definition(id) is MISSING and (self.knows_all_ids or not id):
             self._remark(ERROR, f"{self.names.of(id)} is never defined" if id else "0 is not an id")
 
-    def _literal(self, instruction: Instruction, kind: OperandKind, position: i64, type: Type) -> bool:
-        """False if the operand has no spelling."""
-        if kind.category == specs.INTEGER and type is NO_TYPE:
-            _write_decimal(self.out, u32(instruction.word(position)))
-            return True
-        text = self._spelling(instruction, kind, position, type)
-        self.out.write(text)
-        return text != ""
-
     def _spelling(self, instruction: Instruction, kind: OperandKind, position: i64, type: Type) -> str:
+        """Empty if there is none."""
         category, value = kind.category, instruction.word(position)
         if type.form:
             # An assembler knows only the types and values that come before the literal.
@@ -310,6 +306,8 @@ class _Printer:
             return spell_number(instruction, position, floating, type.width, type.signed, type.encoding)
         if category == specs.VALUE_ENUM:
             return kind.name_of(value)
+        if category == specs.INTEGER:
+            return str(value)
         if category == specs.BIT_ENUM:
             return _mask(kind, value)
         if category == specs.EXTENDED_OPCODE:
@@ -348,7 +346,7 @@ class _Printer:
             ):
                 simple = False
             end += 1
-        text = data[start:end].decode("utf-8", "replace")
+        text = data[start:end].decode("ascii") if simple else data[start:end].decode("utf-8", "replace")
         padding = word_at(data, instruction.start + after - 1) >> 8 * (end & 3)
         if self.listing and (padding or (not simple and re.search(_UNSAFE, text))):
             self._remark("string", text[:_LONGEST_REMARK])
@@ -357,6 +355,14 @@ class _Printer:
         self.out.write(text if simple else text.replace("\\", "\\\\").replace('"', '\\"'))
         self.out.append(QUOTE)
         return True
+
+
+def _write_id(out: StringWriter, id: i64, name: str) -> None:
+    out.append(PERCENT)
+    if name:
+        out.write(name)
+    else:
+        _write_decimal(out, u32(id))
 
 
 def _write_decimal(out: StringWriter, value: u32) -> None:
@@ -381,7 +387,8 @@ def _digits(value: i64) -> i64:
 
 def _mask(kind: OperandKind, bits: int) -> str:
     if not bits:
-        return "" if kind.enumerant(0) is None else kind.name_of(0)
+        nothing = kind.enumerant(0)
+        return "" if nothing is None else nothing.name
     text = kind.name_of(bits & -bits)
     while bits & bits - 1:
         bits &= bits - 1
