@@ -57,6 +57,8 @@ def main(folder: Path) -> None:
         ours = partial(sw.disassemble, raw_ids=raw_ids)
         compare(f"disassemble {name}", ours, modules, partial(disassembles, raw_ids=raw_ids), modules)
         compare_assembling(f"assemble {name}", sw.assemble, list(map(ours, modules)))
+    headless = [sw.disassemble(each).replace("; Version:", ";", 1) for each in modules]
+    compare_assembling("assemble, finding the lowest version", sw.assemble, headless)
     # The peer stops at the first error, so only one at the end has both read everything.
     for name, fault in ("a missing operand", "OpStore %1"), ("a misspelt instruction", "OpRetrun"):
         compare_assembling(f"refuse {name}", refuses, [sw.disassemble(each) + fault for each in modules])

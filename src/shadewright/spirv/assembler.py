@@ -41,7 +41,7 @@ def assemble(text: str, version: int | None = None, grammar: Grammar = BUILT_IN,
     if version is None:
         comment = re.match(_VERSION_COMMENT, assembly.text)
         if comment is None:
-            version = lowest_version(read_module(words.finish(), grammar))
+            version = lowest_version(read_module(assembler.evidence_of_version(), grammar))
         else:
             version = int(comment[1]) << 16 | int(comment[2]) << 8
     words.replace(1, version)
@@ -106,6 +106,9 @@ class _Assembler:
         self.sets: dict[int, InstructionSet | None] = {}
         # Results of instructions with errors. What depends on them is dropped without another error.
         self.failed: set[int] = set()
+        # Where the instructions start that bear on the lowest version. Raw words and errors could hide one.
+        self.evidence: dict[int, None] = {}
+        self.has_raw_words = False
         # The current instruction: its first word, and the tokens of its name and its result (-1 for none).
         self.first: i64 = 0
         self.name_start: i64 = -1
@@ -126,6 +129,14 @@ class _Assembler:
         self.words.replace(3, min(self.highest_id + 1, 0xFFFFFFFF))
         self.assembly.origins = self.origins.finish()
         return self.words
+
+    def evidence_of_version(self) -> bytes:
+        """A module that needs the same version, and is quicker to read."""
+        data = self.words.finish()
+        if self.has_raw_words or self.assembly.diagnostics:
+            return data
+        parts = [data[first * 4 : (first + (self.words.at(first) >> 16)) * 4] for first in self.evidence]
+        return data[: HEADER_WORDS * 4] + b"".join(parts)
 
     def _recover(self) -> None:
         self.words.truncate(self.first)
@@ -172,7 +183,9 @@ class _Assembler:
         if self.result_start >= 0 and not spec.has_result:
             raise self._error(_SYNTAX, f"{self._name()} has no result to name", self.result_start, self.result_end)
         self._emit(opcode, start)
-        self._operands(spec.operands, 0)
+        if opcode in (op.Capability, op.ConditionalCapabilityINTEL, op.Extension, op.ConditionalExtensionINTEL):
+            self.evidence[self.first] = None
+        self._operands_of(spec)
         size = self.words.size() - self.first
         if size > MAX_INSTRUCTION_WORDS:
             message = f"{self._name()} has {size} words, and at most {MAX_INSTRUCTION_WORDS} fit"
@@ -212,6 +225,7 @@ class _Assembler:
                 name.word(self.words.at(position))
             extended = self.grammar.extended_set(name.finish().partition(b"\0")[0].decode("utf-8", "replace"))
             self.sets.setdefault(self._word(1), extended)
+            self.evidence[self.first] = None
 
     def _word(self, position: i64) -> i64:
         return self.words.at(self.first + position) if self.first + position < self.words.size() else 0
@@ -300,6 +314,7 @@ class _Assembler:
 
     def _raw_operands(self) -> None:
         tokens = self.tokens
+        self.has_raw_words = True
         while tokens.at_operand():
             if tokens.kind == scanner.RAW:
                 self._raw_word()
@@ -372,7 +387,7 @@ class _Assembler:
     def _enumerant(self, kind: OperandKind) -> None:
         value = self._value(kind, self.tokens.start, self.tokens.end)
         self._take(value)
-        self._parameters(kind.enumerant(value))
+        self._operands_of(kind.enumerant(value))
 
     def _value(self, kind: OperandKind, start: i64, end: i64) -> i64:
         value = kind.table().get(self.text, start, end)
@@ -389,11 +404,13 @@ class _Assembler:
                 start = position + 1
         self._take(bits)
         while bits:
-            self._parameters(kind.enumerant(bits & -bits))
+            self._operands_of(kind.enumerant(bits & -bits))
             bits &= bits - 1
 
-    def _parameters(self, spec: Spec | None) -> None:
+    def _operands_of(self, spec: Spec | None) -> None:
         if spec is not None:
+            if spec.version > SPIRV_1_0:
+                self.evidence[self.first] = None
             self._operands(spec.operands, 0)
 
     def _extended(self) -> None:
@@ -413,7 +430,7 @@ class _Assembler:
                 raise self._unknown_name(what, extended.opcodes(), tokens.start, tokens.end)
         self._take(number)
         if extended is not None:
-            self._parameters(extended.instruction(number))
+            self._operands_of(extended.instruction(number))
 
     def _spec_constant_operation(self) -> None:
         tokens = self.tokens

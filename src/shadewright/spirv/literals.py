@@ -192,7 +192,10 @@ def _spell_float(bits: int, width: int, encoding: int) -> str:
     if width < 8 and mantissa and not field:
         return ""
     if width >= 32 and field != top and (field or not mantissa):
-        return sign + format(math.ldexp(mantissa, exponent), ".9g" if width == 32 else ".17g")
+        value = math.ldexp(mantissa, exponent)
+        # Most constants are whole, and `format` is slow.
+        is_whole = value < 1e9 and value == float(int(value))
+        return sign + (str(int(value)) if is_whole else format(value, ".9g" if width == 32 else ".17g"))
     return _hex_float(sign, mantissa, exponent)
 
 
