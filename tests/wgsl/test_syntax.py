@@ -60,3 +60,20 @@ def test_mutated_programs_get_a_verdict_with_a_place():
         assert all(each.line and str(each) for each in program.diagnostics)
         accepted += program.ok and create_pipeline(program, None).ok
     assert 0 < accepted < 1500
+
+
+@pytest.mark.skipif(not sw.is_compiled(), reason="millions of tokens take the interpreted build too long")
+def test_tokens_are_limited():
+    main = "@compute @workgroup_size(1) fn main() { }"
+    assert sw.compile(sw.Shader.from_wgsl(";" * 499_987 + main)).code
+    with pytest.raises(sw.ShaderError, match="at most 500,000 tokens, not 500,001"):
+        sw.compile(sw.Shader.from_wgsl(";" * 499_987 + main + ";"))
+    assert sw.check(sw.Shader.from_wgsl(";" * 4_000_000)).ok
+    assert places(";" * 100 + "\n" + ";" * 3_999_901) == [("limit", 2, 262_143)]
+
+
+def test_words_that_share_a_key_or_a_slot_stay_apart():
+    names = [f"{start}{at}{end}" for start in ("a", "é", "long_enough_name_") for at in range(700) for end in ("", "x")]
+    text = "".join(f"const {name}={at};const_assert {name}=={at};" for at, name in enumerate(names))
+    assert places(text) == []
+    assert places("".join(f"const {name}=1;" for name in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")) == []

@@ -311,6 +311,7 @@ class Program:
     def __init__(self, sources: Sources, native: bool) -> None:
         self.sources = sources
         self.native = native
+        self.token_count = 0
         self.diagnostics: list[Diagnostic] = []
         self.declarations: list[Declaration] = []
         self.functions: list[Declaration] = []

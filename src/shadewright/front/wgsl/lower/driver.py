@@ -19,6 +19,8 @@ from shadewright.ir.program import Program
 from shadewright.ir.rewrite import reachable_functions
 from shadewright.ir.types import BOOL
 
+# The densest code takes 2.5 kB a token on its way to text.
+MAX_COMPILED_TOKENS: Final = 500_000
 _ORDERED_BY: Final = {"storageBarrier": ty.STORAGE, "textureBarrier": ty.HANDLE}
 
 
@@ -30,6 +32,9 @@ def lower_program(
     if not names:
         help = "put `@compute`, `@vertex` or `@fragment` before a function"
         raise source.sources.refusal(NO_SPAN, "no-entry-point", "the shader has no entry point to compile", help)
+    if source.token_count > MAX_COMPILED_TOKENS:
+        message = f"a shader to be compiled has at most {MAX_COMPILED_TOKENS:,} tokens, not {source.token_count:,}"
+        raise source.sources.refusal(source.declarations[-1].span, "limit", message, "split it into several")
     pipelines = [create_pipeline(source, name, constants) for name in names]
     for pipeline in pipelines:
         if not pipeline.ok:

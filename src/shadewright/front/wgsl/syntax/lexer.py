@@ -14,7 +14,7 @@ from shadewright.front.wgsl.syntax.symbols import WIDE, Symbols, narrowed, numbe
 from shadewright.front.wgsl.tree import Program, Symbol
 
 LINE_BREAKS: Final = "\v\f\x85\u2028\u2029"  # Beside the usual two.
-MAX_TOKENS: Final = 2_000_000
+MAX_TOKENS: Final = 4_000_000
 _FIRST_ROOM: Final = 1 << 15
 _PROBES: Final = 6
 
@@ -219,4 +219,5 @@ def tokenize(text: str, program: Program) -> Tokens:
     end: i64 = make_span(0, line, size - line_start, 1)
     stream[count] = end << 8 | t.END
     stream[count + 1] = 0
+    program.token_count = count >> 1
     return Tokens(stream, symbols.listed)
