@@ -6,6 +6,9 @@ import math
 import struct
 from typing import Final
 
+from librt.strings import BytesWriter, read_f32_le, read_u32_le, write_f32_le, write_u32_le
+from mypy_extensions import u32
+
 _FLOAT_FORMATS: Final = {16: "<e", 32: "<f", 64: "<d"}
 _PRECISIONS: Final = {16: 11, 32: 24, 64: 53}
 _SMALLEST_NORMAL_HALF: Final = 2.0**-14
@@ -57,6 +60,10 @@ def remainder(dividend: int, divisor: int) -> int:
 
 def float_bits(value: float, width: int) -> int:
     """The pattern of the nearest float, with ties to even and overflow to infinity."""
+    if width == 32:
+        writer = BytesWriter()
+        write_f32_le(writer, value)
+        return int(read_u32_le(writer.getvalue(), 0))
     try:
         data = struct.pack(_FLOAT_FORMATS[width], value)
     except OverflowError:
@@ -65,6 +72,10 @@ def float_bits(value: float, width: int) -> int:
 
 
 def float_from_bits(bits: int, width: int) -> float:
+    if width == 32:
+        writer = BytesWriter()
+        write_u32_le(writer, u32(bits))
+        return read_f32_le(writer.getvalue(), 0)
     value: float = struct.unpack(_FLOAT_FORMATS[width], bits.to_bytes(width // 8, "little"))[0]
     return value
 

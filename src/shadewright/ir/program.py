@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
 from shadewright.base import numerics
 from shadewright.base.diagnostics import ShaderError
+from shadewright.base.int_map import IntMap
 from shadewright.base.source import NO_SPAN, Sources
 from shadewright.base.target import SPIRV_1_0, SPIRV_1_6
 from shadewright.grammar import op
@@ -19,8 +21,6 @@ from shadewright.ir.types import BOOL, I32, U32, VOID, Types
 from shadewright.spirv import forms
 
 _LITERAL_KEY: Final = VOID.index
-# Most literals are components, members and locations.
-_SMALL_LITERALS: Final = 8
 
 
 @final
@@ -56,8 +56,8 @@ class Program:
         self.line_files: list[Value] = []
         # The functions that the running pass has made for its own use, by whatever tells them apart.
         self.helpers: dict[object, Function] = {}
-        self._scalars: dict[int, Value] = {}
-        self._literals = vec[Value | None]([None] * _SMALL_LITERALS)
+        self._scalars = vec[Value](capacity=16)
+        self._scalar_indexes = IntMap()
         self._others: dict[object, Value] = {}
 
     def refusal(self, span: int, code: str, message: str, help: str | None = None) -> ShaderError:
@@ -83,21 +83,21 @@ class Program:
 
     def scalar(self, type: Type, bits: int) -> Value:
         """`bits` is the pattern, so never negative."""
-        key = bits << 20 | type.index
-        value = self._scalars.get(key)
-        if value is None:
-            opcode = ops.LITERAL if type.index == _LITERAL_KEY else op.Constant
-            value = self._scalars[key] = self.global_value(opcode, type, NO_VALUES)
-            value.bits = bits
+        opcode = ops.LITERAL if type.index == _LITERAL_KEY else op.Constant
+        if not 0 <= bits <= 0xFFFFFFFF:
+            return self._interned(opcode, type, NO_VALUES, bits)
+        key = i64(type.index) << 32 | i64(bits)
+        index = self._scalar_indexes.get(key)
+        if index >= 0:
+            return self._scalars[index]
+        value = self.global_value(opcode, type, NO_VALUES)
+        value.bits = bits
+        self._scalar_indexes.add(key, len(self._scalars))
+        self._scalars = append(self._scalars, value)
         return value
 
     def literal(self, word: int) -> Value:
-        if word >= _SMALL_LITERALS:
-            return self.scalar(VOID, word)
-        value = self._literals[word]
-        if value is None:
-            value = self._literals[word] = self.scalar(VOID, word)
-        return value
+        return self.scalar(VOID, word)
 
     def u32(self, number: int) -> Value:
         return self.scalar(U32, number)

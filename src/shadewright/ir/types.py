@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from shadewright.base.int_map import IntMap
 from shadewright.grammar import op
 from shadewright.ir.nodes import NO_MEMBERS, Decoration, Member, Type, Value
 from shadewright.spirv import forms
@@ -62,7 +66,8 @@ class Types:
     def __init__(self) -> None:
         self.count = _SHARED_COUNT
         self._interned: dict[object, Type] = {}
-        self._pointers: dict[int, Type] = {}
+        self._pointers = vec[Type](capacity=16)
+        self._pointer_indexes = IntMap()
 
     def _add(self, key: object, type: Type) -> Type:
         self.count += 1
@@ -166,12 +171,17 @@ class Types:
         return plain
 
     def pointer(self, storage: int, pointee: Type, stride: int = 0) -> Type:
-        key = (stride << 24 | pointee.index) << 16 | storage
-        type = self._pointers.get(key)
-        if type is None:
-            type = self._pointers[key] = Type(self.count, op.TypePointer, forms.TYPED_POINTER, pointee)
-            self.count += 1
-            type.storage, type.stride = storage, stride
+        # Few pointers have a stride, and those would not fit the key.
+        key = i64(pointee.index) << 32 | i64(storage) & 0xFFFFFFFF
+        if not stride and (index := self._pointer_indexes.get(key)) >= 0:
+            return self._pointers[index]
+        type = Type(self.count, op.TypePointer, forms.TYPED_POINTER, pointee)
+        type.storage, type.stride = storage, stride
+        if stride:
+            return self._interned.get((key, stride)) or self._add((key, stride), type)
+        self.count += 1
+        self._pointer_indexes.add(key, len(self._pointers))
+        self._pointers = append(self._pointers, type)
         return type
 
     def reached(self, pointer: Type, indexes: list[Value]) -> Type:

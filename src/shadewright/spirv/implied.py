@@ -19,7 +19,7 @@ from shadewright.grammar.enums import (
 from shadewright.spirv import forms, opcodes, stages
 from shadewright.spirv.instruction import Instruction, Type
 from shadewright.spirv.module import Module
-from shadewright.spirv.operands import id_positions, operands_of
+from shadewright.spirv.operands import operand_contents, operands_of
 
 _16_BIT: Final = forms.HAS_INT16 | forms.HAS_FLOAT16
 _NARROW: Final = _16_BIT | forms.HAS_INT8
@@ -71,6 +71,18 @@ _STORAGE_TEXELS: Final = (
     Capability.StorageTexelBufferArrayNonUniformIndexing,
     Capability.StorageTexelBufferArrayDynamicIndexing,
 )
+
+
+def _is_scopeless(instruction: Instruction) -> bool:
+    """The commonest of the instructions that have no scope, which need not be walked."""
+    opcode = instruction.opcode
+    if opcode in (op.Load, op.Store):
+        return instruction.size <= 4
+    return (
+        op.AccessChain <= opcode <= op.CopyObject
+        or op.ConvertFToU <= opcode <= op.BitCount
+        or op.Phi <= opcode <= op.Switch
+    )
 
 
 def implied_capabilities(module: Module) -> dict[int, Instruction]:
@@ -246,8 +258,7 @@ class _Finder:
             else:
                 used = type.contains
                 if instruction.function and opcode != op.Store and not opcodes.is_a(opcode, opcodes.VARIABLE):
-                    for position in id_positions(module, instruction):
-                        used |= module.operand_type(instruction, position).contains
+                    used |= operand_contents(module, instruction)
             if used & pending:
                 for bit, capability in _ARITHMETIC.items():
                     self.need(capability if used & bit else -1, instruction)
@@ -258,7 +269,7 @@ class _Finder:
     def _device_scope(self) -> None:
         module = self.module
         for instruction in module.instructions:
-            if instruction.function and instruction.size > 2:
+            if instruction.function and instruction.size > 2 and not _is_scopeless(instruction):
                 for operand in operands_of(module, instruction):
                     if (
                         operand.kind.name == "IdScope"

@@ -201,6 +201,19 @@ def operands_of(module: Module, instruction: Instruction) -> list[Operand]:
     return recorded
 
 
+def operand_contents(module: Module, instruction: Instruction) -> i64:
+    """The `contains` bits of the types of all its `id_positions`."""
+    contents: i64 = 0
+    if instruction.size > specs.MASKED_WORDS:
+        for each in id_positions(module, instruction):
+            contents |= module.operand_type(instruction, each).contains
+        return contents
+    for position in range(1, instruction.size):
+        if instruction.id_mask >> position & 1:
+            contents |= module.operand_type(instruction, position).contains
+    return contents
+
+
 def id_positions(module: Module, instruction: Instruction) -> list[int]:
     """The words that are ids in use, apart from the result type."""
     if instruction.size > specs.MASKED_WORDS:

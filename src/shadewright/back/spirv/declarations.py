@@ -8,6 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from shadewright.back.spirv.section import Section, encoded, text_words
+from shadewright.base.int_map import IntMap
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration as Kind
 from shadewright.grammar.enums import StorageClass
@@ -40,6 +41,7 @@ class Declarations:
         self.numbered: list[Value] = []
         self._types = vec[i64]([0] * program.types.count)
         self._distinct: dict[object, int] = {}
+        self._short = IntMap()
         self._functions: dict[Function, int] = {}
         self._announced: list[Type] = []
         self._depth: i64 = 0
@@ -121,15 +123,26 @@ class Declarations:
         self._depth -= 1
         return id
 
-    def function_type_id(self, function: Function) -> int:
+    def function_type_id(self, function: Function) -> i64:
         operands: list[int] = [self.type_id(function.result)]
         for parameter in function.body.parameters:
             operands.append(self.type_id(parameter.type))
-        key = _key(op.TypeFunction, 0, operands)
-        id = self._distinct.get(key, 0)
-        if not id:
-            id = self._distinct[key] = self.new_id()
+        new = self.bound
+        id = self._id_for(op.TypeFunction, 0, operands)
+        if id == new:
             self._define(op.TypeFunction, id, operands, function.span)
+        return id
+
+    def _id_for(self, opcode: i64, stride: int, operands: list[int]) -> i64:
+        """That of an earlier declaration like this one, or else a new one. Most fit one integer."""
+        if stride or not 0 < len(operands) <= 2 or operands[0] | operands[-1] >= 1 << 22:
+            id: i64 = self._distinct.setdefault((opcode, stride, tuple(operands)), self.bound)
+            return self.new_id() if id == self.bound else id
+        key = ((opcode << 1 | len(operands) & 1) << 22 | operands[0]) << 22 | operands[-1]
+        id = self._short.get(key)
+        if id < 0:
+            id = self.new_id()
+            self._short.add(key, id)
         return id
 
     def _define(self, opcode: i64, id: i64, operands: list[int], span: i64) -> None:
@@ -148,10 +161,9 @@ class Declarations:
         if self._types[type.index]:
             return self._types[type.index]
         told_apart = operands + self._decorating_ids(type.decorations) if type.decorations else operands
-        key = _key(type.opcode, type.stride, told_apart)
-        id = self._distinct.get(key, 0)
-        if not id:
-            id = self._distinct[key] = self.new_id()
+        new = self.bound
+        id = self._id_for(type.opcode, type.stride, told_apart)
+        if id == new:
             self._declare(type, id, operands)
         return id
 
@@ -247,16 +259,16 @@ class Declarations:
         path, positions = [root], [0]
         while path:
             value, position = path[-1], positions[-1]
+            while position < len(value.operands) and not _is_unwritten_tree(value.operands[position]):
+                position += 1
             if position == len(value.operands):
                 positions.pop()
                 self._write(path.pop())
                 continue
-            positions[-1] += 1
-            operand = value.operands[position]
-            if _is_unwritten_tree(operand):
-                self._open(operand)
-                path.append(operand)
-                positions.append(0)
+            positions[-1] = position + 1
+            self._open(value.operands[position])
+            path.append(value.operands[position])
+            positions.append(0)
 
     def _open(self, value: Value) -> None:
         value.id, value.mark = self.new_id(), _OPEN
@@ -287,7 +299,7 @@ class Declarations:
                 # It can only be cleared, and only by a zero that is not spelled out.
                 operands = [self.value_id(self.program.global_value(op.ConstantNull, type.element, []))]
             first = self._storage(type.storage)
-        elif opcode == op.ExtInst and any(each.id and each.mark == _OPEN for each in value.operands):
+        elif opcode == op.ExtInst and any(each.id != 0 and each.mark == _OPEN for each in value.operands):
             opcode = op.ExtInstWithForwardRefsKHR
         value.mark = _WRITTEN
         values = self.values
@@ -303,16 +315,6 @@ class Declarations:
 
 def _is_unwritten_tree(value: Value) -> bool:
     return not value.id and value.is_global and len(value.operands) > 0
-
-
-def _key(opcode: int, stride: int, operands: list[int]) -> object:
-    """Most types have two small operands at most, and then one integer tells them apart.
-
-    A dict probes by the low bits first, so all that varies goes into those.
-    """
-    if 0 < len(operands) <= 2 and not stride and operands[0] | operands[-1] < 1 << 22:
-        return ((opcode << 1 | len(operands) & 1) << 22 | operands[0]) << 22 | operands[0] ^ operands[-1] ^ opcode
-    return opcode, stride, tuple(operands)
 
 
 def word_count(operands: list[Value]) -> i64:

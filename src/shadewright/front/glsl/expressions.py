@@ -25,6 +25,7 @@ from shadewright.grammar import op
 _LOOSEST: Final = 1
 _MOST_ARGUMENTS: Final = 256
 ADDITIVE: Final = 10
+_KEYWORD_NAMES: Final = list(KEYWORDS)
 _NONE_WAITING: Final[list[tuple[Operand, i64, i64]]] = []
 
 
@@ -244,7 +245,7 @@ def undeclared(unit: Unit, name: str, span: i64) -> Operand:
     unit.undeclared.add(name)
     if keyword is not None and not unit.need(span, f"`{name}`", keyword.extensions, keyword.desktop, keyword.es):
         return unit.faulty(span)
-    remedy = built_ins.replacement(name) or library.suggestion(unit, name, [*unit.symbols.names(), *KEYWORDS])
+    remedy = built_ins.replacement(name) or library.suggestion(unit, name, unit.symbols.names() + _KEYWORD_NAMES)
     return unit.error(span, "glsl-undeclared", f"`{name}` is not declared", remedy)
 
 

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from shadewright.base.suggest import did_you_mean
 from shadewright.front.glsl import stages
@@ -83,6 +84,7 @@ def _is_in(stage: int, needs: str) -> bool:
     return all(gate.stages & stage or not gate.stages or gate.extensions for gate in gates_of(needs))
 
 
+@cache
 def names(stage: int = stages.ALL) -> list[str]:
     """Of the functions, variables and constants that some version or extension gives to a stage."""
     functions = [name for name, rows in FUNCTIONS.items() if any(_is_in(stage, row.needs) for row in rows)]
@@ -98,10 +100,13 @@ def names(stage: int = stages.ALL) -> list[str]:
 def suggestion(stage: int, name: str, known: list[str]) -> str | None:
     if name in _ELSEWHERE:
         return f"GLSL for Vulkan has `{_ELSEWHERE[name]}` for this"
-    having = [spelled for other, spelled in stages.NAMES.items() if name in VARIABLES and name in names(other)]
+    having = [spelled for other, spelled in stages.NAMES.items() if name in names(other)] if name in VARIABLES else []
     if having and stages.NAMES[stage] not in having:
         return f"it is for these stages: {', '.join(having)}"
-    return did_you_mean(name, [each for each in known + names(stage) if each != name])
+    candidates = known + names(stage)
+    while name in candidates:
+        candidates.remove(name)
+    return did_you_mean(name, candidates)
 
 
 def declarations(name: str, stage: int = stages.ALL) -> list[str]:

@@ -71,16 +71,12 @@ def _define_all(directives: Directives, defines: Mapping[str, str]) -> None:
 
 
 def _read_tokens(directives: Directives) -> None:
-    expander, result, scanner = directives.expander, directives.result, directives.expander.scanner
+    expander = directives.expander
     while True:
-        word = scanner.next()
-        if word.macro is not None:
+        word = expander.scanner.next(True)
+        if word.kind == t.DIRECTIVE:
+            directives.run()
+        elif word.kind != t.END:
             expander.expand(word)
-        elif word.kind != t.DIRECTIVE and word.kind != t.END:
-            result.emit(word, scanner.span)
-        else:
-            if word.kind == t.DIRECTIVE:
-                directives.run()
-            elif not directives.leave_file():
-                return
-            scanner = expander.scanner
+        elif not directives.leave_file():
+            return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.strings import read_i64_le
 from mypy_extensions import i64
 
 from shadewright.base.source import make_span
@@ -17,13 +18,28 @@ from shadewright.front.glsl.preprocessor.lexemes import (
     read_word,
     string_end,
 )
-from shadewright.front.glsl.preprocessor.result import MAX_TOKENS, Preprocessed
+from shadewright.front.glsl.preprocessor.result import MAX_TOKENS, Abandoned, Preprocessed
 from shadewright.front.glsl.preprocessor.words import SPACED, Word, scannable
 
 _SPACE: Final = 32
 _HASH: Final = 35
 _STAR: Final = 42
 _SLASH: Final = 47
+_EACH_BYTE: Final = 0x0101010101010101
+_NEWLINES: Final = 0x0A0A0A0A0A0A0A0A
+_CARRIES: Final = 0x7F7F7F7F7F7F7F7F
+
+
+def _count_lines(data: bytes, start: i64, end: i64) -> i64:
+    """Eight characters at a time: adding 127 carries into a byte's top bit, unless it was a line break."""
+    count: i64 = 0
+    while start + 8 <= end:
+        others = (read_i64_le(data, start) ^ _NEWLINES) + _CARRIES >> 7 & _EACH_BYTE
+        count += 8 - (others * _EACH_BYTE >> 56 & 0xFF)
+        start += 8
+    for at in range(start, end):
+        count += data[at] == NEWLINE
+    return count
 
 
 @final
@@ -54,34 +70,41 @@ class Scanner:
         self.flags: i64 = 0
         self._next_hash: i64 = -1
 
-    def next(self) -> Word:
-        data, start = self.data, self.at
-        code: i64 = data[start]
-        if code == _SPACE:
-            start += 1
-            code = data[start]
-        if code <= _SPACE or code == _SLASH or code == BACKSLASH:
-            start = self._after_blanks(start)
-            code = data[start]
-        self.flags = 0 if start == self.at else SPACED
-        if code == NEWLINE:
-            self.at, self.span = start, self._span(start, 1)
-            return self.vocabulary.words[t.END]
-        word = read_word(self.vocabulary, self.text, data, start)
-        self.at, self.span = (
-            start + word.length,
-            make_span(self.file, self.line, start - self.line_start + 1, word.length),
-        )
-        if data[self.at] == BACKSLASH and data[self.at + 1] == NEWLINE:
-            word = self._continued_word(start)
-        self.result.tokens_read += 1
-        if self.result.tokens_read > MAX_TOKENS:
-            raise self.result.fatal(self.span, "limit", f"a shader has at most {MAX_TOKENS:,} tokens, with its headers")
-        if self.starts_line:
-            self.starts_line = False
-            if word.kind == t.HASH:
-                return self.vocabulary.words[t.DIRECTIVE]
-        return word
+    def next(self, emits: bool = False) -> Word:
+        """With `emits`, the words that need nothing more go straight to the result, and it is the first other one."""
+        data, text, vocabulary, result, at = self.data, self.text, self.vocabulary, self.result, self.at
+        while True:
+            start = at
+            code: i64 = data[start]
+            if code == _SPACE:
+                start += 1
+                code = data[start]
+            if code <= _SPACE or code == _SLASH or code == BACKSLASH:
+                start = self._after_blanks(start)
+                code = data[start]
+            self.flags = 0 if start == at else SPACED
+            if code == NEWLINE:
+                self.at, self.span = start, self._span(start, 1)
+                return vocabulary.words[t.END]
+            word = read_word(vocabulary, text, data, start)
+            at, self.span = (
+                start + word.length,
+                make_span(self.file, self.line, start - self.line_start + 1, word.length),
+            )
+            if data[at] == BACKSLASH and data[at + 1] == NEWLINE:
+                word = self._continued_word(start)
+                at = self.at
+            result.tokens_read += 1
+            if result.tokens_read > MAX_TOKENS:
+                raise self._too_long()
+            starts_line, self.starts_line = self.starts_line, False
+            if not emits or word.macro is not None or word.kind >= t.HASH:
+                self.at = at
+                return vocabulary.words[t.DIRECTIVE] if starts_line and word.kind == t.HASH else word
+            result.tokens.add(word.code, self.span)
+
+    def _too_long(self) -> Abandoned:
+        return self.result.fatal(self.span, "limit", f"a shader has at most {MAX_TOKENS:,} tokens, with its headers")
 
     def peek(self) -> i64:
         """The code of the next word's first character."""
@@ -148,7 +171,7 @@ class Scanner:
         while last > at and (data[last] != NEWLINE or data[last - 1] == BACKSLASH):
             last -= 1
         if last > at:
-            self.line += text.count("\n", at, last)
+            self.line += _count_lines(data, at, last)
             self.at = last
 
     def _after_blanks(self, at: i64) -> i64:

@@ -9,6 +9,7 @@ from librt.strings import read_i64_le
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64, mypyc_attr
 
+from shadewright.base.int_map import SCATTER
 from shadewright.front.glsl.preprocessor import tokens as t
 
 # From a name, the version and the profile to the name's value. Asked about `VULKAN` and names that start with `GL_`.
@@ -26,8 +27,6 @@ _INDEX: Final = 0xFFFFFFFF
 
 _PADDING: Final = b"\n" * 8
 _FIRST_TABLE_BITS: Final = 9
-# 2^63 divided by the golden ratio, for Fibonacci hashing.
-_SCATTER: Final = 0x4F1BBCDCBFA53E0B
 _POSITIVE: Final = (1 << 62) - 1
 
 
@@ -117,7 +116,7 @@ def _digest(data: bytes, start: i64, end: i64) -> i64:
     """Of eight characters or more."""
     digest = read_i64_le(data, end - 8)
     for at in range(start, end - 8, 8):
-        digest = ((digest ^ digest >> 31) * _SCATTER + read_i64_le(data, at)) & _POSITIVE
+        digest = ((digest ^ digest >> 31) * SCATTER + read_i64_le(data, at)) & _POSITIVE
     return digest
 
 
@@ -177,7 +176,7 @@ class Vocabulary:
         return word
 
     def _slot(self, head: i64, tail: i64) -> i64:
-        return (head * _SCATTER + tail) * _SCATTER >> 64 - self._bits & len(self._table) - 1
+        return (head * SCATTER + tail) * SCATTER >> 64 - self._bits & len(self._table) - 1
 
     def _table_word(self, kind: i64, text: str, head: i64, tail: i64, slot: i64) -> Word:
         word = self.unique(kind, text, head, tail)
