@@ -14,6 +14,8 @@ from shadewright.base.diagnostics import Diagnostic, Report
 from shadewright.base.headroom import give_back, make_room
 from shadewright.base.rules import Rules
 from shadewright.base.target import target_named
+from shadewright.grammar import op
+from shadewright.spirv.module import Module
 
 if TYPE_CHECKING:
     from shadewright.api.wgsl_devices import WgslValidity
@@ -87,12 +89,20 @@ def with_offers(
     """The errors that `fix` mends say so."""
     if not isinstance(stage, Validity) or has_failed(stage.binary.diagnostics):
         return Report(diagnostics)
-    if any(each.code in _MENDABLE for each in diagnostics):
+    if any(_may_be_mended(stage.binary.module, each) for each in diagnostics):
         from shadewright.api.mending import offer_fix
 
         settings = Settings(None if target is None else target_named(target), None, constants, device)
         offer_fix(stage, settings, DEFAULT_RULES if rules is None else rules, diagnostics)
     return Report(diagnostics)
+
+
+def _may_be_mended(module: Module, error: Diagnostic) -> bool:
+    if error.code in ("id-zero", "undefined-id") and error.instruction is not None:
+        # Debug information can do without an operand, but code cannot.
+        at = module.instructions[error.instruction]
+        return not at.block or at.opcode in (op.Line, op.ExtInst, op.ExtInstWithForwardRefsKHR)
+    return error.code in _MENDABLE
 
 
 def by_dialect(

@@ -96,7 +96,7 @@ class Names:
     def _give(self, id: int, wanted: str) -> None:
         if not id or id in self._names:
             return
-        name = wanted = wanted[:_LONGEST]
+        name = wanted = wanted if len(wanted) <= _LONGEST else wanted[:_LONGEST]
         while name in self._taken:
             name = f"{wanted}_{self._taken[wanted]}"
             self._taken[wanted] += 1
@@ -140,10 +140,16 @@ class Names:
 
 def _legal(name: str) -> str:
     """A name that starts with a digit could be taken for the number of another id."""
+    size: i64 = len(name)
+    if not size or ord("0") <= ord(name[0]) <= ord("9"):
+        return _legal("_" + name)
+    plain: i64 = 0
+    while plain < size and is_name_byte(ord(name[plain])):
+        plain += 1
+    if plain == size:
+        return name
     letters = StringWriter()
-    if not name or ord("0") <= ord(name[0]) <= ord("9"):
-        letters.append(ord("_"))
-    for index in range(len(name)):
+    for index in range(size):
         letter: i32 = ord(name[index])
         letters.append(letter if is_name_byte(i64(letter)) else ord("_"))
     return letters.getvalue()
