@@ -60,12 +60,15 @@ _TIES = {
 _ANNOTATIONS = (op.Name, op.Decorate, op.DecorateId, op.DecorateString)
 _MEMBER_ANNOTATIONS = (op.MemberName, op.MemberDecorate, op.MemberDecorateIdEXT, op.MemberDecorateString)
 _LONGEST_CHAIN = 16
+# The first word of an OpLine.
+_LINE_START = (4 << 16 | op.Line).to_bytes(4, "little")
 
 
 class DebugIndex:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._sets = {id for id, extended in module.extended_sets.items() if extended.name.startswith(_SETS)}
+        self._may_have_lines = bool(self._sets) or _LINE_START in module.data
 
     def kind(self, instruction: Instruction) -> int:
         """One of `Debug`, or NOT_DEBUG."""
@@ -75,6 +78,8 @@ class DebugIndex:
 
     def location(self, instruction: Instruction) -> Location | None:
         """The source that `instruction` came from; for a name or a decoration, that of its target."""
+        if not self._may_have_lines:
+            return None
         if instruction.opcode in _MEMBER_ANNOTATIONS:
             return self.member_location(instruction.word(1), instruction.word(2))
         if instruction.opcode in _ANNOTATIONS:
@@ -197,8 +202,7 @@ class DebugIndex:
         """The OpLine or DebugLine in force at each instruction that has one."""
         markers: dict[int, Instruction] = {}
         line = debug_line = MISSING
-        may_have_any = self._sets or op.Line.to_bytes(2, "little") + b"\4\0" in self._module.data
-        for instruction in self._module.instructions if may_have_any else []:
+        for instruction in self._module.instructions:
             opcode, kind = instruction.opcode, self.kind(instruction)
             if opcode in (op.Line, op.NoLine):
                 line = instruction if opcode == op.Line else MISSING
