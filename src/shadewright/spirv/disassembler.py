@@ -49,7 +49,7 @@ def excerpt(module: Module, names: Names, instruction: Instruction, word: int = 
 
 def generator_name(generator: int) -> str:
     """The vendor and tool in a header's generator word."""
-    vendor, tool = GENERATORS.get(generator >> 16, (f"Unknown({generator >> 16})", ""))
+    vendor, tool = GENERATORS.get(generator >> 16) or (f"Unknown({generator >> 16})", "")
     return f"{vendor} {tool}".rstrip()
 
 
