@@ -171,6 +171,29 @@ def test_a_declaration_is_shown_at_the_line_that_asks_for_it(stage, extension, t
     assert [each.line for each in report.diagnostics] == [line]
 
 
+CUBES = "layout(binding = 0) uniform samplerCubeArray t; void main() { textureLod(t, vec4(1), 0); }"
+
+
+@pytest.mark.parametrize(
+    ("shader", "capability", "features"),
+    [
+        (glsl("void main() { gl_ClipDistance[0] = 1; }", "vert"), "ClipDistance", "shaderClipDistance"),
+        (glsl("void main() { gl_CullDistance[0] = 1; }", "vert"), "CullDistance", "shaderCullDistance"),
+        (glsl(CUBES), "SampledCubeArray", "imageCubeArray"),
+        (
+            glsl("layout(quads) in; void main() { gl_PointSize = 1; }", "tese"), "TessellationPointSize",
+            "shaderTessellationAndGeometryPointSize tessellationShader",
+        ),
+    ],
+)  # fmt: skip
+def test_a_use_needs_its_feature_without_its_capability_too(shader, capability, features):
+    text = sw.disassemble(sw.compile(shader).code)
+    base = "Tessellation" if capability.startswith("Tessellation") else "Shader"
+    assert f"OpCapability {capability}\n" in text
+    bare = sw.Shader.from_assembly(text.replace(f"OpCapability {capability}\n", f"OpCapability {base}\n"))
+    assert sw.requirements(bare).features == features.split()
+
+
 def test_spirv_1_6_has_full_subgroups_without_asking():
     assert "computeFullSubgroups" not in sw.requirements(matrices(32), "vulkan1.3").features
 

@@ -33,14 +33,18 @@ class Step(NamedTuple):
     remedy: str
 
 
+_REORDER = Step("forward-references", "forward_references.remove_forward_references", "reorders the debug information")
+_UNDECLARE = Step("declarations", "declarations.remove_refused", "removes the declaration, which nothing needs")
+# The only repairs that a device can ask of a valid module.
+_FOR_VALID = [_REORDER, _UNDECLARE]
 REPAIRS = [
     Step("debug", "debug_faults.mend_operands", "mends it, and keeps the rest of the debug information"),
-    Step("forward-references", "forward_references.remove_forward_references", "reorders the debug information"),
+    _REORDER,
     Step("declarations", "declarations.add_missing", "adds the declaration"),
     Step("debug", "debug_faults.remove_preambles", "removes the lines that were put in front of the text"),
     Step("debug", "debug_faults.forget_positions", "marks the position as unknown"),
     Step("interface", "declarations.complete_interfaces", "corrects the interface"),
-    Step("declarations", "declarations.remove_refused", "removes the declaration, which nothing needs"),
+    _UNDECLARE,
 ]
 LOWERINGS = [
     Step("non-semantic", "stripping.remove_non_semantic", "removes it, and keeps lines and source text"),
@@ -58,7 +62,10 @@ class Mending:
     `validity` is of that state if it is valid, and `verdict` is then the device's, without places.
     """
 
-    def __init__(self, original: Validity, settings: Settings, rules: Rules) -> None:
+    def __init__(
+        self, original: Validity, settings: Settings, rules: Rules, verdict: list[Diagnostic] | None = None
+    ) -> None:
+        """`verdict` is the device's on the `original`, if that is known."""
         self.binary = original.binary
         self.changes: list[dict[str, object]] = []
         self._settings = settings
@@ -69,7 +76,12 @@ class Mending:
         # Validation marks the faults that it finds and stops at some number of them, so only a pass can be reused.
         is_reusable = original.entry == settings.entry and not has_failed(original.diagnostics)
         self.module = self.binary.module if is_reusable else self.binary.reread()
-        self.validity, self.verdict = self._judged(original) if is_reusable else self._judge(self.module)
+        self.validity: Validity | None = original
+        # A verdict that was placed in source code no longer names its instructions.
+        if is_reusable and verdict is not None and self.binary.program is None:
+            self.verdict = verdict
+        else:
+            self.validity, self.verdict = self._judged(original) if is_reusable else self._judge(self.module)
         self.errors = _errors(self.verdict)
         self._original = set(map(_key, self.errors))
 
@@ -77,7 +89,7 @@ class Mending:
         # One fault can hide the next, since the rules skip whatever rests on it.
         for _ in range(_MOST_ROUNDS):
             count = len(self.changes)
-            self._run(REPAIRS)
+            self._run(REPAIRS if self.validity is None else _FOR_VALID)
             if count == len(self.changes):
                 return
 
@@ -147,7 +159,7 @@ class Mending:
     def offer(self, diagnostics: list[Diagnostic]) -> None:
         """Tells the original module's errors which of them are mended. Nothing is promised if it brings new ones."""
         left = set(map(_key, self.errors))
-        if not left <= self._original:
+        if not self._remedies or not left <= self._original:
             return
         options = " --target ..." * (self._settings.target is not None) + " --device ..." * (self._device is not None)
         command = f"`shadewright fix {self.binary.name or 'SHADER'}{options}`"
@@ -192,7 +204,7 @@ def lowered(
     validity: Validity, settings: Settings, rules: Rules, verdict: list[Diagnostic]
 ) -> tuple[Validity, list[dict[str, object]]]:
     """A valid module without the errors of its device's `verdict`, and the changes. Raises `ShaderError` otherwise."""
-    mending = Mending(validity, settings, rules)
+    mending = Mending(validity, settings, rules, verdict)
     mending.repair()
     mending.lower()
     if mending.errors or mending.validity is None:
@@ -202,7 +214,7 @@ def lowered(
 
 def offer_fix(validity: Validity, settings: Settings, rules: Rules, diagnostics: list[Diagnostic]) -> None:
     """Tries the fix, so that exactly those errors say so that it mends."""
-    mending = Mending(validity, settings, rules)
+    mending = Mending(validity, settings, rules, diagnostics)
     mending.repair()
     mending.lower()
     mending.offer(diagnostics)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadewright.device.needs import Needs
+from shadewright.device.phrases import phrase
 from shadewright.grammar import op
 from shadewright.grammar.enums import BuiltIn, Capability, Decoration, ExecutionMode
 from shadewright.interface import records
@@ -12,23 +15,43 @@ from shadewright.spirv import stages
 from shadewright.spirv.instruction import Instruction
 from shadewright.spirv.module import EntryPoint
 
+_RATE: Final = "choose a shading rate for each primitive"
+_POINT_SIZE: Final = "shaderTessellationAndGeometryPointSize"
+# By built-in: a capability that stands for the need where it is declared, which some compilers leave out and validation
+# lets pass; then the formula, what it allows, the rule, and the stages in which a use needs it.
+_USES: Final[dict[int, list[tuple[int, str, str, int, int]]]] = {
+    BuiltIn.ClipDistance: [(Capability.ClipDistance, "shaderClipDistance", phrase("ClipDistance"), 0, stages.ALL)],
+    BuiltIn.CullDistance: [(Capability.CullDistance, "shaderCullDistance", phrase("CullDistance"), 0, stages.ALL)],
+    BuiltIn.PointSize: [
+        (Capability.TessellationPointSize, _POINT_SIZE, phrase("TessellationPointSize"), 0, stages.TESSELLATION),
+        (Capability.GeometryPointSize, _POINT_SIZE, phrase("GeometryPointSize"), 0, stages.GEOMETRY),
+    ],
+    BuiltIn.PrimitiveShadingRateKHR: [
+        (-1, "primitiveFragmentShadingRate", _RATE, 0, stages.ALL),
+        (-1, "primitiveFragmentShadingRateMeshShader", f"{_RATE} of a mesh", 12275, stages.MESH_EXT),
+    ],
+    BuiltIn.FullyCoveredEXT: [
+        (-1, "fullyCoveredFragmentShaderInputVariable>=1", "tell whether a fragment is fully covered", 0, stages.ALL),
+    ],
+}  # fmt: skip
+
+
+def require_builtin_uses(needs: Needs) -> None:
+    module = needs.module
+    for decoration in module.decorations:
+        if decoration.kind == Decoration.BuiltIn and decoration.value in _USES:
+            sites = [site for site in needs.sites(decoration, False) if site.function]
+            for capability, formula, what, rule, mask in _USES[decoration.value]:
+                for site in [] if capability in module.capabilities else sites:
+                    needs.add(formula, what, site, rule, "", mask)
+
 
 def require_builtins(needs: Needs, entry: EntryPoint, record: records.EntryPoint) -> None:
-    capabilities = needs.module.capabilities
     _arrays(needs, record.inputs, entry.declaration)
     _arrays(needs, record.outputs, entry.declaration)
-    if Capability.FragmentShadingRateKHR in capabilities:
-        for site in _uses(needs, BuiltIn.PrimitiveShadingRateKHR):
-            what = "choose a shading rate for each primitive"
-            needs.add("primitiveFragmentShadingRate", what, site, 0)
-            needs.add("primitiveFragmentShadingRateMeshShader", f"{what} of a mesh", site, 12275, "", stages.MESH_EXT)
-    if Capability.FragmentFullyCoveredEXT in capabilities:
-        for site in _uses(needs, BuiltIn.FullyCoveredEXT):
-            what = "tell whether a fragment is fully covered"
-            needs.add("fullyCoveredFragmentShaderInputVariable>=1", what, site, 0)
-        if entry.has_mode(ExecutionMode.PostDepthCoverage) and _count(record.inputs, "FullyCoveredEXT"):
-            what, mode = "tell full coverage after the depth test", entry.mode(ExecutionMode.PostDepthCoverage)
-            needs.add("conservativeRasterizationPostDepthCoverage>=1", what, mode, 4235)
+    if entry.has_mode(ExecutionMode.PostDepthCoverage) and _count(record.inputs, "FullyCoveredEXT"):
+        what, mode = "tell full coverage after the depth test", entry.mode(ExecutionMode.PostDepthCoverage)
+        needs.add("conservativeRasterizationPostDepthCoverage>=1", what, mode, 4235)
     if entry.stage == stages.MESH_EXT and entry.has_mode(ExecutionMode.OutputPoints):
         _point_size(needs, entry)
 
@@ -75,18 +98,12 @@ def _arrays(needs: Needs, varyings: list[Varying], at: Instruction) -> None:
         needs.add_limit("maxSampleMaskWords", words, f"use a sample mask of {words} words", at, 711)
 
 
-def _uses(needs: Needs, builtin: int) -> list[Instruction]:
-    sites: list[Instruction] = []
-    for decoration in needs.module.decorations:
-        if decoration.kind == Decoration.BuiltIn and decoration.value == builtin:
-            sites += [site for site in needs.sites(decoration) if site.function]
-    return sites
-
-
 def _point_size(needs: Needs, entry: EntryPoint) -> None:
     module = needs.module
-    if any(module.functions[site.function] in entry.functions for site in _uses(needs, BuiltIn.PointSize)):
-        return
+    for decoration in module.decorations:
+        if decoration.kind == Decoration.BuiltIn and decoration.value == BuiltIn.PointSize:
+            if any(module.functions[site.function] in entry.functions for site in needs.sites(decoration, True)):
+                return
     for function in entry.functions:
         for each in module.instructions[function.declaration.index : function.end.index]:
             if each.opcode == op.SetMeshOutputsEXT and needs.constants.integer(each.word(2)) != 0:

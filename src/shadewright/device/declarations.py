@@ -228,7 +228,7 @@ class _Tracer:
             if (decoration.target, decoration.kind) in self._traced:
                 return []
             self._traced.add((decoration.target, decoration.kind))
-        return self.needs.sites(decoration)
+        return self.needs.sites(decoration, True)
 
 
 def _enumerants_of(operand: Operand, value: int) -> list[Spec | None]:

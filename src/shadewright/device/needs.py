@@ -206,8 +206,8 @@ class Needs:
                 firsts.append(user)
         return firsts or [variable]
 
-    def sites(self, decoration: Decoration) -> list[Instruction]:
-        """Where its target is used. For a member that is not a built-in, any use of the struct counts."""
+    def sites(self, decoration: Decoration, with_whole: bool) -> list[Instruction]:
+        """Where its target is used. A use of the whole struct counts for a built-in member only `with_whole`."""
         module = self.module
         target = module.definition(decoration.target)
         if decoration.member < 0:
@@ -224,7 +224,7 @@ class Needs:
             position = 5 if variable.type.element.form & forms.ARRAY else 4
             for user in module.watched_users(variable):
                 picks = opcodes.is_a(user.opcode, opcodes.ACCESS_CHAIN) and user.size > position
-                if not picks or module.integer(user.word(position)) == decoration.member:
+                if module.integer(user.word(position)) == decoration.member if picks else with_whole:
                     sites.append(user)
         return sites
 

@@ -7,7 +7,7 @@ from typing import Any, Final, final
 
 from shadewright.base.diagnostics import Location, UsageError
 from shadewright.base.target import SPIRV_1_4, TARGETS, lowest_vulkan, spirv_version_name
-from shadewright.device.builtins import require_builtins
+from shadewright.device.builtins import require_builtin_uses, require_builtins
 from shadewright.device.conditions import parse_formula
 from shadewright.device.declarations import require_declarations
 from shadewright.device.enabling import Enablement, enable_anywhere
@@ -139,6 +139,7 @@ def requirements_of(
     require_operations(needs)
     require_storage(needs, interface)
     require_decorations(needs)
+    require_builtin_uses(needs)
     if relaxations:
         _require_relaxations(needs, relaxations)
     reserved = _require_specialties(needs, interface)

@@ -156,6 +156,8 @@ def _image(needs: Needs, resource: Resource, image: records.Image, user: Instruc
     is_storage = resource.kind in _WRITABLE
     if image.dimension == "cube" and image.arrayed:
         needs.credit(Capability.ImageCubeArray, user)
+        if Capability.SampledCubeArray not in needs.module.capabilities:
+            needs.add("imageCubeArray", phrase("SampledCubeArray"), user, 0)
         if not is_storage or not is_declared(needs.module, Capability.ImageCubeArray):
             needs.credit(Capability.SampledCubeArray, user)
     if image.multisampled and is_storage:

@@ -30,7 +30,8 @@ def remove_refused(edit: Edit, goal: Goal) -> None:
     """Those that nothing uses, and that the target or the device does not have."""
     module = edit.module
     blamed = {error.instruction for error in goal.errors_of(*_REFUSALS)}
-    capabilities = [capability for capability, at in module.capabilities.items() if at.index in blamed]
+    capabilities = [each for each, at in module.capabilities.items() if at.index in blamed]
+    capabilities = [each for each in capabilities if not _is_pinned(module, each)]
     extensions = [name for name, at in module.extensions.items() if at.index in blamed]
     if capabilities or extensions:
         _remove_unused(edit, capabilities, extensions)
@@ -51,6 +52,12 @@ def _remove_unused(edit: Edit, capabilities: list[int], extensions: list[str]) -
             edit.restart(swept.module)
             edit.changes.append(f"removed {counted(count, 'declaration')} of unused types and constants")
     redeclare(edit, capabilities, extensions)
+
+
+def _is_pinned(module: Module, capability: int) -> bool:
+    """Something that no sweep removes needs this very capability."""
+    uses = [at for spec, at in module.gated_uses.items() if list(spec.capabilities) == [capability]]
+    return any(at.function or at is module.memory_model for at in uses)
 
 
 def _shows_its_uses(module: Module, capability: int) -> bool:

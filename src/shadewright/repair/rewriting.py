@@ -44,8 +44,8 @@ def emulate_float_atomics(edit: Edit, goal: Goal) -> None:
 
 
 def replace_local_size_id(edit: Edit, goal: Goal) -> None:
-    is_refused = goal.lacks("maintenance4") or bool(goal.errors_of("execution-mode"))
-    if is_refused and any(each.has_mode(ExecutionMode.LocalSizeId) for each in edit.module.entry_points):
+    is_used = any(each.has_mode(ExecutionMode.LocalSizeId) for each in edit.module.entry_points)
+    if is_used and (goal.lacks("maintenance4") or goal.errors_of("execution-mode")):
         program = lift(edit.module, True)
         if use_workgroup_size_built_in(program):
             _write(edit, program)
