@@ -1,10 +1,10 @@
 """Builds IR arithmetic with Python's operators, for expansions that would be unreadable as builder calls."""
-# interpreted
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Final, final
 
 from shadewright.grammar import op
 from shadewright.ir.builder import Builder
@@ -13,25 +13,16 @@ from shadewright.ir.types import BOOL
 from shadewright.passes.signedness import with_sign
 from shadewright.spirv import forms
 
-
-def _operator(
-    unsigned: int, signed: int = 0, floating: int = 0, boolean: int = 0, reflected: bool = False
-) -> Callable[[Term, Term | float], Term]:
-    def apply(left: Term, operand: Term | float) -> Term:
-        right = left.like(operand)
-        if left.type.count < right.type.count:
-            left = right.like(left)
-        if reflected:
-            left, right = right, left
-        form = left.type.scalar().form
-        integer = signed if left.type.signed and signed else unsigned
-        opcode = floating if form == forms.FLOAT else boolean if form == forms.BOOL else integer
-        compares = op.IEqual <= opcode <= op.FUnordGreaterThanEqual
-        return left.apply(opcode, right, type=left.shaped(BOOL) if compares else None)
-
-    return apply
+# An operator's opcodes for unsigned integers, signed ones, floats and booleans.
+_Opcodes = tuple[int, int, int, int]
+_ADD: Final = op.IAdd, op.IAdd, op.FAdd, 0
+_SUBTRACT: Final = op.ISub, op.ISub, op.FSub, 0
+_MULTIPLY: Final = op.IMul, op.IMul, op.FMul, 0
+_DIVIDE: Final = op.UDiv, op.SDiv, op.FDiv, 0
+_SHIFT_LEFT: Final = op.ShiftLeftLogical, op.ShiftLeftLogical, 0, 0
 
 
+@final
 class Term:
     """The left operand's type picks the opcode. A number takes the other operand's type, and a scalar is splatted."""
 
@@ -43,25 +34,73 @@ class Term:
         self.value = value
         self.type = value.type
 
-    __add__ = __radd__ = _operator(op.IAdd, floating=op.FAdd)
-    __sub__ = _operator(op.ISub, floating=op.FSub)
-    __rsub__ = _operator(op.ISub, floating=op.FSub, reflected=True)
-    __mul__ = __rmul__ = _operator(op.IMul, floating=op.FMul)
-    __truediv__ = _operator(op.UDiv, op.SDiv, op.FDiv)
-    __rtruediv__ = _operator(op.UDiv, op.SDiv, op.FDiv, reflected=True)
-    __and__ = _operator(op.BitwiseAnd, boolean=op.LogicalAnd)
-    __or__ = _operator(op.BitwiseOr, boolean=op.LogicalOr)
-    __xor__ = _operator(op.BitwiseXor, boolean=op.LogicalNotEqual)
-    __lshift__ = _operator(op.ShiftLeftLogical)
-    __rlshift__ = _operator(op.ShiftLeftLogical, reflected=True)
-    __rshift__ = _operator(op.ShiftRightLogical, op.ShiftRightArithmetic)
-    __lt__ = _operator(op.ULessThan, op.SLessThan, op.FOrdLessThan)
-    __gt__ = _operator(op.UGreaterThan, op.SGreaterThan, op.FOrdGreaterThan)
-    equals = _operator(op.IEqual, floating=op.FOrdEqual, boolean=op.LogicalEqual)
-    differs = _operator(op.INotEqual, floating=op.FUnordNotEqual, boolean=op.LogicalNotEqual)
+    def _binary(self, opcodes: _Opcodes, operand: Term | int | float, is_reflected: bool = False) -> Term:
+        right = self.like(operand)
+        left = right.like(self) if self.type.count < right.type.count else self
+        if is_reflected:
+            left, right = right, left
+        form, (unsigned, signed, floating, boolean) = left.type.scalar().form, opcodes
+        integer = signed if left.type.signed else unsigned
+        opcode = floating if form == forms.FLOAT else boolean if form == forms.BOOL else integer
+        type = left.shaped(BOOL) if op.IEqual <= opcode <= op.FUnordGreaterThanEqual else left.type
+        return self.of(self.builder.emit(opcode, type, [left.value, right.value]))
+
+    def __add__(self, other: Term | int | float) -> Term:
+        return self._binary(_ADD, other)
+
+    def __radd__(self, other: Term | int | float) -> Term:
+        return self._binary(_ADD, other)
+
+    def __sub__(self, other: Term | int | float) -> Term:
+        return self._binary(_SUBTRACT, other)
+
+    def __rsub__(self, other: Term | int | float) -> Term:
+        return self._binary(_SUBTRACT, other, is_reflected=True)
+
+    def __mul__(self, other: Term | int | float) -> Term:
+        return self._binary(_MULTIPLY, other)
+
+    def __rmul__(self, other: Term | int | float) -> Term:
+        return self._binary(_MULTIPLY, other)
+
+    def __truediv__(self, other: Term | int | float) -> Term:
+        return self._binary(_DIVIDE, other)
+
+    def __rtruediv__(self, other: Term | int | float) -> Term:
+        return self._binary(_DIVIDE, other, is_reflected=True)
+
+    def __and__(self, other: Term | int | float) -> Term:
+        return self._binary((op.BitwiseAnd, op.BitwiseAnd, 0, op.LogicalAnd), other)
+
+    def __or__(self, other: Term | int | float) -> Term:
+        return self._binary((op.BitwiseOr, op.BitwiseOr, 0, op.LogicalOr), other)
+
+    def __xor__(self, other: Term | int | float) -> Term:
+        return self._binary((op.BitwiseXor, op.BitwiseXor, 0, op.LogicalNotEqual), other)
+
+    def __lshift__(self, other: Term | int | float) -> Term:
+        return self._binary(_SHIFT_LEFT, other)
+
+    def __rlshift__(self, other: Term | int | float) -> Term:
+        return self._binary(_SHIFT_LEFT, other, is_reflected=True)
+
+    def __rshift__(self, other: Term | int | float) -> Term:
+        return self._binary((op.ShiftRightLogical, op.ShiftRightArithmetic, 0, 0), other)
+
+    def __lt__(self, other: Term | int | float) -> Term:
+        return self._binary((op.ULessThan, op.SLessThan, op.FOrdLessThan, 0), other)
+
+    def __gt__(self, other: Term | int | float) -> Term:
+        return self._binary((op.UGreaterThan, op.SGreaterThan, op.FOrdGreaterThan, 0), other)
+
+    def equals(self, other: Term | int | float) -> Term:
+        return self._binary((op.IEqual, op.IEqual, op.FOrdEqual, op.LogicalEqual), other)
+
+    def differs(self, other: Term | int | float) -> Term:
+        return self._binary((op.INotEqual, op.INotEqual, op.FUnordNotEqual, op.LogicalNotEqual), other)
 
     def __neg__(self) -> Term:
-        return self.apply(op.FNegate) if self.type.form & forms.FLOATS else 0 - self
+        return self.apply(op.FNegate) if self.type.form & forms.FLOATS else self.like(0) - self
 
     def __invert__(self) -> Term:
         return self.apply(op.LogicalNot if self.type.form & forms.BOOLS else op.Not)
@@ -75,24 +114,24 @@ class Term:
     def of(self, value: Value) -> Term:
         return Term(self.builder, value)
 
-    def like(self, other: Term | float) -> Term:
+    def like(self, other: Term | int | float) -> Term:
         if not isinstance(other, Term):
             return self.of(self.builder.program.number(self.type, other))
         return self.of(self.builder.splat(other.value, self.type.count)) if other.type.count == 1 else other
 
-    def numbers(self, type: Type, numbers: Sequence[float]) -> Term:
+    def numbers(self, type: Type, numbers: Sequence[int | float]) -> Term:
         """A constant vector with the component `type`."""
         return self.vector([self.of(self.builder.program.number(type, number)) for number in numbers])
 
     def shaped(self, component: Type) -> Type:
         return self.builder.types.shaped_like(self.type, component)
 
-    def apply(self, opcode: int, *others: Term | float, type: Type | None = None) -> Term:
+    def apply(self, opcode: int, *others: Term | int | float, type: Type | None = None) -> Term:
         """An instruction with this as its first operand, and by default its type."""
         operands = [each.value if isinstance(each, Term) else self.like(each).value for each in (self, *others)]
         return self.of(self.builder.emit(opcode, type or self.type, operands))
 
-    def select(self, if_true: Term | float, if_false: Term) -> Term:
+    def select(self, if_true: Term | int | float, if_false: Term) -> Term:
         return self.of(self.builder.select(self.value, if_false.like(if_true).value, if_false.value))
 
     def construct(self, type: Type, parts: Sequence[Term]) -> Term:

@@ -21,7 +21,7 @@ from shadewright.back.msl.twins import Twins
 from shadewright.back.msl.versions import Version
 from shadewright.back.msl.writer import Writer
 from shadewright.back.text.options import TextOptions, Translation
-from shadewright.back.text.prepare import prepare
+from shadewright.back.text.prepare import drop_unreachable, prepare
 from shadewright.grammar import op
 from shadewright.grammar.enums import AddressingModel, Capability, ExecutionMode, ExecutionModel, StorageClass
 from shadewright.grammar.extended import GLSL
@@ -79,8 +79,7 @@ def translate(program: Program, options: TextOptions) -> Translation:
     _check_stages(program)
     opcodes = OpcodeSet()
     used: set[Value] = set()
-    if len(program.functions) > 1:
-        program.functions = reachable_functions([entry.function for entry in program.entry_points])
+    drop_unreachable(program)
     for function in program.functions:
         _survey(function.body, opcodes, used)
     twins = Twins()

@@ -5,8 +5,9 @@ from __future__ import annotations
 from shadewright.back.text.printer import Syntax
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
+from shadewright.ir import ops
 from shadewright.ir.nodes import NO_VALUES, Function, Region, Value
-from shadewright.ir.rewrite import instructions, root_of
+from shadewright.ir.rewrite import root_of
 from shadewright.spirv import forms
 
 
@@ -21,17 +22,20 @@ def written_parameters(syntax: Syntax) -> set[Value]:
     written: set[Value] = set()
     if any(each.type.storage == StorageClass.Function for function in functions for each in function.body.parameters):
         for function in functions:
-            _pass_directly(function.body, _note_accesses(syntax, function, read, written), written)
+            for variable in function.variables:
+                variable.mark = 0
+            if _note_accesses(syntax, function.body, read, written):
+                _pass_directly(function.body, written)
     return written
 
 
-def _pass_directly(region: Region, counts: dict[Value, int], written: set[Value]) -> None:
+def _pass_directly(region: Region, written: set[Value]) -> None:
     """A variable that is stored once, only to be passed to a parameter that is not written, gives way to its value."""
     stores: dict[Value, Value] = {}
     needless: set[Value] = set()
     for value in region.code:
         callee = value.callee
-        if value.opcode == op.Store and counts.get(value.operands[0]) == 2:
+        if value.opcode == op.Store and _is_local_variable(value.operands[0]) and value.operands[0].mark == 2:
             stores[value.operands[0]] = value
         for index, parameter in enumerate(NO_VALUES if callee is None else callee.body.parameters):
             store = stores.get(value.operands[index])
@@ -39,26 +43,37 @@ def _pass_directly(region: Region, counts: dict[Value, int], written: set[Value]
                 value.operands[index] = store.operands[1]
                 needless.add(store)
         for inner in value.regions:
-            _pass_directly(inner, counts, written)
+            _pass_directly(inner, written)
     if needless:
         region.code = [value for value in region.code if value not in needless]
 
 
-def _note_accesses(syntax: Syntax, function: Function, read: set[Value], written: set[Value]) -> dict[Value, int]:
-    """Callees come first, so a call does to each argument what is known of its parameter. Counts variables' uses."""
-    counts = dict.fromkeys(function.variables, 0)
-    for value in instructions(function.body):
-        for operand in value.operands:
-            if operand.opcode == op.Variable and not operand.is_global:
-                counts[operand] += 1
+def _is_local_variable(value: Value) -> bool:
+    return value.opcode == op.Variable and not value.is_global
+
+
+def _note_accesses(syntax: Syntax, region: Region, read: set[Value], written: set[Value]) -> bool:
+    """Callees come first, so a call does to each argument what is known of its parameter.
+
+    Counts each variable's uses in its mark, and gives whether there is a call.
+    """
+    has_call = False
+    for value in region.code:
         callee = value.callee
+        is_access = callee is None and value.opcode not in (op.AccessChain, op.InBoundsAccessChain)
+        for operand in value.operands:
+            if _is_local_variable(operand):
+                operand.mark += 1
+            elif is_access and operand.type.storage == StorageClass.Function:
+                root = root_of(operand)
+                if root.opcode == ops.PARAMETER:
+                    (read if value.opcode == op.Load else written).add(root)
         if callee is not None:
+            has_call = True
             _note_call(syntax, value, callee, read, written)
-        elif value.opcode not in (op.AccessChain, op.InBoundsAccessChain):
-            for operand in value.operands:
-                if operand.type.storage == StorageClass.Function:
-                    (read if value.opcode == op.Load else written).add(root_of(operand))
-    return counts
+        for inner in value.regions:
+            has_call = _note_accesses(syntax, inner, read, written) or has_call
+    return has_call
 
 
 def _note_call(syntax: Syntax, call: Value, callee: Function, read: set[Value], written: set[Value]) -> None:

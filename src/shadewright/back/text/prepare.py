@@ -32,8 +32,7 @@ def prepare(program: Program, options: TextOptions) -> OpcodeSet:
 
     Gives the opcodes that are left, so that a back end can skip the passes that would find nothing.
     """
-    if len(program.functions) > 1:
-        program.functions = reachable_functions([entry.function for entry in program.entry_points])
+    drop_unreachable(program)
     convert_coordinates(program, options.flip_y, options.depth_range)
     opcodes = opcodes_in(program)
     if opcodes.has(ops.RESULT):
@@ -44,6 +43,11 @@ def prepare(program: Program, options: TextOptions) -> OpcodeSet:
         return opcodes
     _EXPANDER.run(program)
     return opcodes_in(program)
+
+
+def drop_unreachable(program: Program) -> None:
+    if len(program.functions) > 1:
+        program.functions = reachable_functions([entry.function for entry in program.entry_points])
 
 
 def opcodes_in(program: Program) -> OpcodeSet:

@@ -159,7 +159,7 @@ class Instructions:
         for index in range(block.label.index + 1, block.terminator.index):
             instruction = self.module.instructions[index]
             opcode = instruction.opcode
-            builder.span = self._line or ~index
+            builder.span = self._span(index)
             if opcode in (op.Line, op.NoLine):
                 if self.declarations.debug:
                     self._set_line(instruction.word(1), instruction.word(2), instruction.word(3))
@@ -173,7 +173,12 @@ class Instructions:
                 self.define(instruction, variable)
             elif opcode not in (op.Phi, op.Nop, op.SelectionMerge, op.LoopMerge):
                 self._plain(instruction)
-        builder.span = self._line or ~block.terminator.index
+        builder.span = self._span(block.terminator.index)
+
+    def _span(self, index: i64) -> int:
+        if self._line:
+            return self._line
+        return ~index
 
     def operands(self, instruction: Instruction, first: i64) -> list[Value]:
         size: i64 = instruction.size
