@@ -4,6 +4,7 @@ import pytest
 import support
 
 import shadewright as sw
+from shadewright.api import wgsl_devices
 from shadewright.api.check import check_devices
 from shadewright.cli import main
 
@@ -192,6 +193,14 @@ def test_vulkan_devices_judge_every_entry_point_although_an_override_has_no_valu
     assert "needed by wide, narrow" in report.diagnostics[2].notes
     assert (report.diagnostics[-1].line, report.diagnostics[-1].notes[1]) == (6, "needed by wide")
     assert sw.check(HALVES, device="roadmap-2024", entry="narrow", constants={"n": 64}).diagnostics == []
+
+
+def test_entry_points_are_compiled_together_for_a_vulkan_device(monkeypatch):
+    calls, lower = [], wgsl_devices.lower_checked
+    monkeypatch.setattr(wgsl_devices, "lower_checked", lambda *arguments: calls.append(1) or lower(*arguments))
+    text = "".join(f"@compute @workgroup_size({size}) fn of_{size}() {{ }}\n" for size in (1, 2, 4096))
+    errors = sw.check(sw.Shader.from_wgsl(text), device="minimum-1.0").diagnostics
+    assert ({each.line for each in errors}, len(calls)) == ({3}, 1)
 
 
 def test_requirements_cover_both_interfaces():

@@ -1,5 +1,4 @@
 """Holds the WGSL that we write to the rules that we hold anyone's to, and to a WebGPU device."""
-# interpreted
 
 from __future__ import annotations
 

@@ -11,8 +11,7 @@ from typing import Final, final
 from shadewright.back.text.options import TextOptions
 from shadewright.back.wgsl.intrinsics import lacks
 from shadewright.back.wgsl.layouts import suits_a_uniform_buffer
-from shadewright.back.wgsl.memories import is_declared_read
-from shadewright.back.wgsl.resource_arrays import BOUND
+from shadewright.back.wgsl.memories import BOUND, is_declared_read
 from shadewright.base.diagnostics import WARNING, Diagnostic
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration, ExecutionModel, StorageClass
@@ -69,7 +68,11 @@ def bind(
     program: Program, options: TextOptions, elements: dict[Value, tuple[Value, int]], warnings: list[Diagnostic]
 ) -> dict[Value, Binding]:
     """For the variables that are used. `elements` is what `split_resource_arrays` gave."""
-    used = [set(used_variables(reachable_functions([entry.function]))) for entry in program.entry_points]
+    is_alone = len(program.entry_points) == 1
+    used = [
+        set(used_variables(program.functions if is_alone else reachable_functions([entry.function])))
+        for entry in program.entry_points
+    ]
     found = [
         each
         for each in program.variables
@@ -94,6 +97,8 @@ def bind(
 def _separate(program: Program, bindings: list[Binding], used: list[set[Value]]) -> None:
     """Entry points may share a binding between them, but one cannot use it twice."""
     wanted = {(each.group, each.slot) for each in bindings}
+    if len(wanted) == len(bindings):
+        return
     holders: dict[tuple[int, int], list[Binding]] = {}
     for binding in sorted(bindings, key=_is_invented):
         others = holders.setdefault((binding.group, binding.slot), [])

@@ -7,15 +7,13 @@ from typing import Final
 from shadewright.back.text.options import TextOptions, Translation
 from shadewright.back.text.prepare import prepare
 from shadewright.back.wgsl.bindings import bind
-from shadewright.back.wgsl.draw_parameters import supply_draw_parameters
 from shadewright.back.wgsl.early_errors import defer_early_errors
 from shadewright.back.wgsl.flow import carry_kills, complete_flow
 from shadewright.back.wgsl.layouts import WgslLayout
-from shadewright.back.wgsl.memories import BUFFERS, pointed_into, word_memories
+from shadewright.back.wgsl.memories import BUFFERS, is_resource_array, pointed_into, word_memories
 from shadewright.back.wgsl.operations import OPERATIONS, TIDY
 from shadewright.back.wgsl.overrides import settle_overrides
-from shadewright.back.wgsl.resource_arrays import split_resource_arrays
-from shadewright.back.wgsl.stages import check_entry_points, flatten_stages
+from shadewright.back.wgsl.stages import DRAW_PARAMETERS, check_entry_points, flatten_stages
 from shadewright.back.wgsl.support import Survey
 from shadewright.back.wgsl.synchronization import adapt_synchronization
 from shadewright.back.wgsl.textures import TEXTURES
@@ -29,7 +27,7 @@ from shadewright.ir.nodes import Value
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import reachable_functions
 from shadewright.passes.buffer_layouts import fit_layouts
-from shadewright.passes.expand import Expansion, expand
+from shadewright.passes.expand import Expander, Expansion
 from shadewright.passes.layout_shapes import Shapes
 from shadewright.passes.pointer_arguments import specialize_pointer_arguments
 from shadewright.passes.polyfills import polyfills
@@ -42,7 +40,7 @@ from shadewright.spirv import forms
 
 # wgpu has subgroups, but refuses the directive that the standard asks for, and lacks `subgroupElect`.
 WGPU: Final = "wgpu"
-_POLYFILLS: Final[dict[int, Expansion]] = {
+_POLYFILL_ROWS: Final[dict[int, Expansion]] = {
     **polyfills(op.OuterProduct, ops.GLSL + GLSL.MatrixInverse, op.FMod, op.SMod, op.IsNan, op.IsInf),
     **polyfills(op.IAddCarry, op.ISubBorrow, op.UMulExtended, op.SMulExtended, op.SDot, op.UDot, op.SUDot),
     **SCALAR_FORMS,
@@ -52,32 +50,44 @@ _POLYFILLS: Final[dict[int, Expansion]] = {
     op.Select: select_composites,
     ops.SWITCH: merge_falling_cases,
 }
+_POLYFILLS: Final = Expander(_POLYFILL_ROWS)
+_TEXTURES: Final = Expander({**TEXTURES, **ABSORB_TRANSPOSES})
+_OPERATIONS: Final = Expander({**OPERATIONS, ops.SWITCH: route_breaks})
+_TIDY: Final = Expander(TIDY)
 
 
 def translate(program: Program, options: TextOptions) -> Translation:
     if options.version not in (None, WGPU):
         raise UsageError(f"WGSL has no version {options.version!r}; leave it out for the standard, or give {WGPU!r}")
-    program.functions = reachable_functions([entry.function for entry in program.entry_points])
+    if len(program.functions) > 1:
+        program.functions = reachable_functions([entry.function for entry in program.entry_points])
     drop_unused_values(program)
     check_entry_points(program)
     survey, shapes = Survey(program), Shapes(WgslLayout(program))
-    warnings = settle_overrides(program)
+    warnings = settle_overrides(program, survey.has_overrides)
     specialize_pointer_arguments(program, _is_passable)
     _emulate_types(program, survey, shapes)
     has_barriers = adapt_synchronization(program)
     prepare(program, options)
-    warnings += supply_draw_parameters(program)
+    if any(each.built_in() in DRAW_PARAMETERS for each in program.variables):
+        from shadewright.back.wgsl.draw_parameters import supply_draw_parameters
+
+        warnings += supply_draw_parameters(program)
     if survey.uses_subgroups:
         from shadewright.back.wgsl.subgroups import adapt_subgroups
 
         adapt_subgroups(program, options.version == WGPU)
     split_combined_samplers(program)
     infer_handle_types(program)
-    expand(program, _POLYFILLS)
-    elements = split_resource_arrays(program)
+    _POLYFILLS.run(program)
+    elements: dict[Value, tuple[Value, int]] = {}
+    if any(is_resource_array(each) for each in program.variables):
+        from shadewright.back.wgsl.resource_arrays import split_resource_arrays
+
+        elements = split_resource_arrays(program)
     fit_layouts(program, dict.fromkeys(BUFFERS, shapes))
     specialize_pointer_arguments(program, _is_passable)
-    expand(program, {**TEXTURES, **ABSORB_TRANSPOSES})
+    _TEXTURES.run(program)
     drop_unused_values(program)
     carry_kills(program)
     if has_barriers:
@@ -85,8 +95,8 @@ def translate(program: Program, options: TextOptions) -> Translation:
 
         prove_uniformity(program)
     stages = flatten_stages(program)
-    expand(program, {**OPERATIONS, ops.SWITCH: route_breaks})
-    expand(program, TIDY)
+    _OPERATIONS.run(program)
+    _TIDY.run(program)
     complete_flow(program)
     defer_early_errors(program)
     writer = Writer(program, stages, bind(program, options, elements, warnings))

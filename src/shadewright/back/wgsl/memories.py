@@ -1,4 +1,4 @@
-"""Finds the variables that WGSL can declare only as arrays of words."""
+"""Sorts a program's variables by how WGSL can declare them; some only as arrays of words."""
 
 from __future__ import annotations
 
@@ -17,12 +17,17 @@ from shadewright.passes.buffer_layouts import has_loose_pointers
 from shadewright.passes.layout_shapes import Shapes
 from shadewright.spirv import forms, opcodes
 
+BOUND: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 BUFFERS: Final = (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant)
 # What reads or writes through its pointers, or leads on from them, and lets none become a value.
 _FOLLOWING: Final = (
     op.Load, op.CopyMemory, op.AccessChain, op.InBoundsAccessChain, op.CopyObject, op.ArrayLength, op.ExtInst,
     ops.GLSL + GLSL.Modf, ops.GLSL + GLSL.Frexp,
 )  # fmt: skip
+
+
+def is_resource_array(variable: Value) -> bool:
+    return variable.type.storage in BOUND and variable.type.element.form & forms.ARRAY != 0
 
 
 def is_declared_read(buffer: Value) -> bool:

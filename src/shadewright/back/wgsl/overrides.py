@@ -28,12 +28,15 @@ _IN_INITIALIZERS: Final = (
 )  # fmt: skip
 
 
-def settle_overrides(program: Program) -> list[Diagnostic]:
+def settle_overrides(program: Program, has_any: bool) -> list[Diagnostic]:
     """Gives a warning for each constant that it fixed."""
     for variable in program.variables:
         # WGSL zeroes all of it.
         if variable.type.storage == StorageClass.Workgroup:
             variable.operands = NO_VALUES
+    if not has_any:
+        _move_initializers(program, set())
+        return []
     contents = Contents(program)
     special = [each for each in contents.constants if is_specialized(each)]
     sizes = [each for entry in program.entry_points for each in workgroup_size(program, entry)]
@@ -138,7 +141,8 @@ def _move_initializers(program: Program, computed: set[Value]) -> None:
         _initialize(program, function, [each for each in late if each in used])
     for function in program.functions:
         local = [each for each in function.variables if each.operands and each.operands[0] in computed]
-        _initialize(program, function, local)
+        if local:
+            _initialize(program, function, local)
         late += local
     for variable in late:
         variable.operands = NO_VALUES

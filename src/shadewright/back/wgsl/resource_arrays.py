@@ -6,6 +6,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadewright.back.wgsl.intrinsics import lacks
+from shadewright.back.wgsl.memories import is_resource_array
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir.builder import Builder
@@ -16,7 +17,6 @@ from shadewright.ir.types import VOID
 from shadewright.passes.expand import Rewriter
 from shadewright.spirv import forms
 
-BOUND: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 # Beyond what any adapter lets one stage bind.
 _MOST_CHOICES: Final = 64
 _CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain, op.CopyObject)
@@ -24,10 +24,9 @@ _CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain, op.CopyObject)
 
 def split_resource_arrays(program: Program) -> dict[Value, tuple[Value, int]]:
     """Gives each new variable's array, and its place there, counting through all dimensions."""
-    arrays = {each for each in program.variables if each.type.storage in BOUND and each.type.element.form & forms.ARRAY}
+    arrays = {each for each in program.variables if is_resource_array(each)}
     splitter = _Splitter(program, arrays)
-    if arrays:
-        splitter.run(program)
+    splitter.run(program)
     variables, program.variables = program.variables, []
     made: dict[Value, tuple[Value, int]] = {}
     for variable in variables:

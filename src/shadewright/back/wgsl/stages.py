@@ -37,6 +37,13 @@ _BUILT_INS: Final = {
     BuiltIn.SubgroupSize: ("subgroup_size", "subgroups", 1), BuiltIn.SubgroupId: ("subgroup_id", "subgroups", 1),
     BuiltIn.NumSubgroups: ("num_subgroups", "subgroups", 1),
 }  # fmt: skip
+# WGSL lacks these, so they are the members of a buffer.
+DRAW_PARAMETERS: Final = {
+    BuiltIn.BaseVertex: "base_vertex",
+    BuiltIn.BaseInstance: "base_instance",
+    BuiltIn.DrawIndex: "draw_index",
+    BuiltIn.ViewIndex: "view_index",
+}
 _ADVICE: Final = {
     BuiltIn.PointSize: "WebGPU's points are one pixel wide; draw instanced quads instead",
     BuiltIn.PointCoord: "WebGPU's points are one pixel wide; draw instanced quads instead",

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import final
 
+from shadewright.back.text.module import is_specialized
 from shadewright.back.wgsl.intrinsics import lacks
 from shadewright.grammar import op
-from shadewright.grammar.enums import BuiltIn, FPEncoding, StorageClass
+from shadewright.grammar.enums import BuiltIn, ExecutionMode, FPEncoding, StorageClass
 from shadewright.ir import ops
 from shadewright.ir.nodes import Region, Type, Value
 from shadewright.ir.program import Program
@@ -24,7 +25,11 @@ class Survey:
         self.has_narrow_types = False
         self.has_odd_types = False
         self._is_seen = [False] * program.types.count
+        self.has_overrides = bool(program.constants) or any(_is_initialized_late(each) for each in program.variables)
+        for entry in program.entry_points:
+            self.has_overrides = self.has_overrides or entry.mode(ExecutionMode.LocalSizeId) is not None
         for function in program.functions:
+            self.has_overrides = self.has_overrides or any(_is_initialized_late(each) for each in function.variables)
             self._walk(function.body)
 
     def _walk(self, region: Region) -> None:
@@ -34,6 +39,7 @@ class Survey:
             for operand in value.operands:
                 if operand.is_global:
                     self._check(operand.type, value.span)
+                    self.has_overrides = self.has_overrides or is_specialized(operand)
                     if operand.opcode == op.Variable:
                         self.variables.add(operand)
                         self.uses_subgroups = self.uses_subgroups or _is_subgroup_mask(operand)
@@ -54,9 +60,14 @@ class Survey:
             elif what := lacked_type(type):
                 raise lacks(self.program, span, what)
             self.has_odd_types = self.has_odd_types or (type.form == forms.STRUCT and not type.members)
+            self.has_overrides = self.has_overrides or (type.form == forms.SIZED_ARRAY and not type.count)
             pending.append(type.element)
             for member in type.members:
                 pending.append(member.type)
+
+
+def _is_initialized_late(variable: Value) -> bool:
+    return bool(variable.operands) and is_specialized(variable.operands[0])
 
 
 def is_narrow(type: Type) -> bool:

@@ -193,7 +193,8 @@ def create_pipeline(program: Program, entry: str | None, constants: Mapping[Any,
         known = f"its entry points are {', '.join(names)}" if names else None
         pipeline._error(0, f'the module has no entry point named "{entry}"', known, "no-entry-point")
         return pipeline
-    pipeline._take(constants or {})
+    if constants:
+        pipeline._take(constants)
     used = tree.reachable(chosen[0]) if chosen else None
     pipeline.declarations = [each for each in program.declarations if used is None or each in used]
     # Without overrides, the checker has seen every value that a pipeline would.
