@@ -18,6 +18,7 @@ import optimize
 
 import shadewright as sw
 from shadewright.api.options import load_device
+from shadewright.device.model import Device
 
 DOUBLE = """
 @group(0) @binding(0) var<storage, read_write> values: array<f32>;
@@ -45,15 +46,15 @@ def trim(modules: list[bytes]) -> None:
         optimize.spirv_tools(optimize.target_of(module), b"--trim-capabilities")(module)
 
 
-def verdicts(modules: list[bytes], devices: list[str]) -> None:
+def verdicts(modules: list[bytes], devices: list[Device]) -> None:
+    harness.heading("SPIRV-Tools", "µs per instruction")
     compare("requirements", modules, sw.requirements)
     compare("requirements, as a dict", modules, lambda shader: sw.requirements(shader).to_dict())
-    for name in devices:
-        device = load_device(name)
+    for device in devices:
         print(device.name)
         fits = [sw.check(sw.Shader.from_spirv(module), device=device).ok for module in modules]
         groups = {"all": modules}
-        if not all(fits):
+        if any(fits) and not all(fits):
             groups |= {
                 word: [module for module, ok in zip(modules, fits, strict=True) if ok == wanted]
                 for word, wanted in [("that run", True), ("refused", False)]
@@ -87,11 +88,12 @@ def main() -> None:
     parser.add_argument("--large", action="store_true")
     parser.add_argument("--run", action="store_true")
     options = parser.parse_args()
-    corpora = [harness.spirv_modules(folder) for folder in options.folders]
-    corpora += [[generated.many_functions(210_000)]] if options.large else []
-    for modules in corpora:
-        harness.heading("SPIRV-Tools", "µs per instruction")
-        verdicts(modules, options.device or ["roadmap-2024"])
+    devices = [load_device(name) for name in options.device or ["roadmap-2024"]]
+    for folder in options.folders:
+        verdicts(harness.spirv_modules(folder), devices)
+    if options.large:
+        refusing = {"name": "no workgroups", "vulkan": "1.3", "limits": {"maxComputeWorkGroupInvocations": 0}}
+        verdicts([generated.many_functions(210_000)], [*devices, Device.from_dict(refusing)])
     if options.run:
         dispatches()
 
