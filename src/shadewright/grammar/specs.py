@@ -82,6 +82,9 @@ class Spec:
         self.version = version
         self.last_version = last_version
         self.gated = bool(capabilities) or version > SPIRV_1_0 or last_version != NEVER
+        # All of these are allowed or refused together. Declaring a built-in is not yet using it.
+        is_original = version == SPIRV_1_0 and last_version == NEVER and not extensions
+        self.needs_just_shader = capabilities == "Shader" and is_original and kind_name not in ("BuiltIn", "Capability")
         specs = [OperandSpec(text, owner) for text in operands.split(";") if text]
         self.operands = specs
         self.has_type = bool(specs) and specs[0].kind.category == RESULT_TYPE

@@ -16,7 +16,6 @@ from shadewright.spirv.stages import stage_of
 
 MAGIC: Final = 0x07230203
 HEADER_WORDS: Final = 5
-_RECENT_GATES: Final = 32
 
 
 @final
@@ -111,10 +110,10 @@ class Module:
         self.decorations: list[Decoration] = []
         # OpName and OpMemberName, in order.
         self.naming: list[Instruction] = []
-        # The first use of each opcode and enumerant that needs a capability, a version or an extension.
+        # The first use of each opcode and enumerant that needs a capability, a version or an extension. Of the many
+        # that need just Shader, it has only the first.
         self.gated_uses: dict[Spec, Instruction] = {}
-        # Some of those, by their low bits, to spare a repeated use the hashing.
-        self._recent_gates = vec[Spec | None]([None] * _RECENT_GATES)
+        self._needs_shader = False
         # Names that assembly text gave to ids.
         self.text_names: dict[int, str] = {}
         # Those that `Names` made up, kept for its next user.
@@ -155,11 +154,12 @@ class Module:
             self._stray_types[type.id] = type
 
     def note_gated_use(self, spec: Spec, instruction: Instruction) -> None:
-        slot = spec.value & _RECENT_GATES - 1
-        if self._recent_gates[slot] is not spec:
-            self._recent_gates[slot] = spec
-            if spec not in self.gated_uses:
-                self.gated_uses[spec] = instruction
+        if spec.needs_just_shader:
+            if self._needs_shader:
+                return
+            self._needs_shader = True
+        if spec not in self.gated_uses:
+            self.gated_uses[spec] = instruction
 
     def operand(self, instruction: Instruction, position: i64) -> Instruction:
         """The definition of the id in word `position`."""
@@ -170,7 +170,10 @@ class Module:
 
     def operand_type(self, instruction: Instruction, position: i64) -> Type:
         """The type of the value in word `position`."""
-        return self.operand(instruction, position).type
+        id: i64 = instruction.word(position)
+        if id < len(self._definitions):
+            return self._definitions[id].type
+        return self.definition(id).type
 
     def integer(self, id: int) -> int | None:
         """The value of an integer constant, negative if its type is signed; None for a specialization constant."""

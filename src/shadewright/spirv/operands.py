@@ -51,21 +51,19 @@ class Walker:
         self.id_mask = 0
         self._size = instruction.size
         self.fault = None
-        self._operands_of(instruction, spec)
+        self._operands(instruction, spec.operands, self._skip_plain(spec))
         if self.position < self._size:
             extra = instruction.size - self.position
             self._fail(instruction, f"has {extra} word{'s' * (extra > 1)} more than its operands need")
 
-    def _operands_of(self, instruction: Instruction, spec: Spec) -> None:
-        """Steps over the leading ids and integers at once."""
-        first, end = spec.plain_operands, self.position + spec.plain_operands
-        if self.recorded is None and end <= self._size and end <= specs.MASKED_WORDS:
-            self.id_mask |= spec.plain_id_mask << self.position - 1
-            self.position = end
-        else:
-            first = 0
-        if self.position < self._size or not first or not spec.rest_is_optional:
-            self._operands(instruction, spec.operands, first)
+    def _skip_plain(self, spec: Spec) -> i64:
+        """Steps over the leading ids and integers at once, if it can. Gives the index of the next operand."""
+        end = self.position + spec.plain_operands
+        if self.recorded is not None or end > self._size or end > specs.MASKED_WORDS:
+            return 0
+        self.id_mask |= spec.plain_id_mask << self.position - 1
+        self.position = end
+        return spec.plain_operands
 
     def _operands(self, instruction: Instruction, operands: list[OperandSpec], first: i64) -> None:
         for index in range(first, len(operands)):
@@ -147,7 +145,9 @@ class Walker:
         if enumerant.gated:
             self.module.note_gated_use(enumerant, instruction)
         if enumerant.operands:
-            self._operands_of(instruction, enumerant)
+            first = self._skip_plain(enumerant)
+            if first < len(enumerant.operands):
+                self._operands(instruction, enumerant.operands, first)
 
     def _extended(self, instruction: Instruction) -> None:
         module, set_id = self.module, instruction.word(3)
@@ -156,7 +156,7 @@ class Walker:
         if extended is not None and spec is not None:
             if spec.gated:
                 module.note_gated_use(spec, instruction)
-            self._operands_of(instruction, spec)
+            self._operands(instruction, spec.operands, self._skip_plain(spec))
             # Later versions of a non-semantic set may add operands.
             if self.position < self._size and set_id not in module.non_semantic_sets:
                 self._fail(instruction, "has more operands than it takes")

@@ -136,7 +136,11 @@ class _Reader:
         elif spec.rest_is_ids and plain < size <= specs.MASKED_WORDS:
             id_mask |= (1 << size) - (1 << plain)
         else:
-            id_mask = self._walk(instruction, spec)
+            walker = self.walker
+            walker.walk(instruction, spec)
+            id_mask = walker.id_mask
+            if walker.fault is not None:
+                self._fault(instruction, walker.fault)
         instruction.id_mask = id_mask
         if size > specs.MASKED_WORDS:
             self._note_long_uses(instruction)
@@ -163,12 +167,6 @@ class _Reader:
             instruction.watched = True
         elif instruction.opcode in (op.Variable, op.UntypedVariableKHR):
             module.locals.append(instruction)
-
-    def _walk(self, instruction: Instruction, spec: Spec) -> i64:
-        self.walker.walk(instruction, spec)
-        if self.walker.fault is not None:
-            self._fault(instruction, self.walker.fault)
-        return self.walker.id_mask
 
     def _note_long_uses(self, instruction: Instruction) -> None:
         for position in id_positions(self.module, instruction) if self.function else []:
