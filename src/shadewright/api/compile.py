@@ -260,7 +260,7 @@ def _with_constants(binary: Binary, constants: ConstantValues) -> Module:
 
 def _bindings(module: Module) -> list[dict[str, object]]:
     bound = [variable for variable in module.variables if variable.has_decoration(Decoration.Binding)]
-    names = {each.word(1): each for each in module.naming} if bound else {}
+    names = {each.word(1): each for each in module.naming if module.operand(each, 1).has_decoration(Decoration.Binding)}
     bindings: list[dict[str, object]] = []
     for variable in bound:
         naming = names.get(variable.id)

@@ -17,7 +17,7 @@ from shadewright.spirv import forms
 
 # An else-if chain nests this many arms, then goes on beside them, so that any length stays within MAX_DEPTH.
 _ARMS_IN_A_RUN: Final = 24
-MAX_INSTRUCTIONS: Final = 2_000_000
+MAX_INSTRUCTIONS: Final = 1_500_000
 _UNLIMITED: Final = 1 << 60
 
 
@@ -51,18 +51,21 @@ class Builder:
         self.span = function.span
         self.scope: Value | None = None
         self.reachable = True
-        # How many more values may be emitted. A front end that keeps MAX_INSTRUCTIONS hands it from one to the next.
+        # How many more values may be made. A front end that keeps MAX_INSTRUCTIONS hands it from one to the next.
         self.room: i64 = _UNLIMITED
         self._open: list[_Open] = []
 
     def emit(self, opcode: i64, type: Type, operands: list[Value]) -> Value:
-        self.room -= 1
-        if self.room < 0:
-            raise self._too_long()
+        self.spend(1)
         value = Value(opcode, type, operands, self.span)
         value.scope = self.scope
         self.code.append(value)
         return value
+
+    def spend(self, instructions: i64) -> None:
+        self.room -= instructions
+        if self.room < 0:
+            raise self._too_long()
 
     def _too_long(self) -> ShaderError:
         return self.program.refusal(self.span, "limit", f"a shader has at most {MAX_INSTRUCTIONS:,} instructions")

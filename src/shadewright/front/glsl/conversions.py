@@ -79,6 +79,8 @@ def cast(unit: Unit, value: Value, source: Type, target: Type) -> Value:
 
 
 def _cast_integer(unit: Unit, value: Value, source: Type, target: Type) -> Value:
+    if value.opcode == op.Constant and source.width == target.width:
+        return unit.builder.bitcast(value, unit.ir(target))
     specialized = value.is_global and not is_constant(value) and source.kind != t.COOPERATIVE_MATRIX
     if source.width != target.width:
         resized = unit.types.rebased(source, t.integer(target.width, source.category == t.SIGNED))

@@ -205,10 +205,11 @@ def _named(parser: Parser) -> Operand:
             return selectors.variable(unit, symbol, span)
         calls.refer(unit, symbol.overloads[0], span)
         return Operand(t.FUNCTION, unit.program.function_operand(symbol.overloads[0].function), span)
-    keyword, name = parser.keyword(), parser.text()
+    keyword = parser.keyword()
     if symbol is not None or k.TYPE <= keyword.kind <= k.SPIRV_TYPE:
         type = specifiers.type_specifier(parser)
         return construct(unit, type, _arguments(parser, ""), parser.since(span))
+    name = parser.text()
     is_nonuniform = keyword.kind == k.FLAG and keyword.value == q.NONUNIFORM and parser.peek() == tk.OPEN
     if keyword.kind != k.NAME and keyword.kind != k.BOOLEAN and not is_nonuniform:
         raise parser.expected("an expression")

@@ -41,6 +41,7 @@ def operate(unit: Unit, opcode: i64, type: nodes.Type, operands: list[Value]) ->
     for operand in operands:
         if not operand.is_global:
             return unit.builder.emit(opcode, type, operands)
+    unit.builder.spend(type.count + 1)
     known = type.count > 0
     for operand in operands:
         known = known and is_constant(operand)

@@ -80,8 +80,16 @@ def starts_type(parser: Parser) -> bool:
 
 
 def type_specifier(parser: Parser) -> Type:
-    unit, name, span, keyword = parser.unit, parser.text(), parser.span, parser.keyword()
-    symbol = parser.symbol()
+    keyword = parser.keyword()
+    if keyword.kind != k.TYPE:
+        return _other_type(parser, keyword)
+    parser.advance()
+    return arrays(parser, keyword.type)
+
+
+def _other_type(parser: Parser, keyword: Keyword) -> Type:
+    """One that is not simply a keyword."""
+    unit, name, span, symbol = parser.unit, parser.text(), parser.span, parser.symbol()
     if parser.kind != tk.IDENTIFIER or not (keyword.kind == k.NAME or k.TYPE <= keyword.kind <= k.STRUCT):
         raise parser.expected("a type")
     parser.advance()
@@ -101,7 +109,7 @@ def type_specifier(parser: Parser) -> Type:
         parameters = _type_parameters(parser)
         if keyword.kind == k.GENERIC and not any(each.type is t.ERROR for each in parameters):
             type = library.generic_type(unit, name, parameters, parser.since(span))
-    return arrays(parser, type) if parser.kind == tk.OPEN_BRACKET else type
+    return arrays(parser, type)
 
 
 def _type_parameters(parser: Parser) -> list[Operand]:

@@ -8,7 +8,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, FPEncoding
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
-from shadewright.spirv.operands import id_positions
+from shadewright.spirv.operands import id_positions, operand_contents
 from shadewright.validate.context import Context
 from shadewright.validate.memory.pointers import storage_only_sizes
 from shadewright.validate.values.arithmetic import FLOAT_TESTS
@@ -58,7 +58,7 @@ def check_uses(context: Context) -> None:
     for instruction in context.module.instructions:
         if limited and not instruction.broken:
             _check_storage_only(context, instruction, limited)
-        if instruction.opcode in _IEEE_ONLY and not instruction.broken:
+        if declared & forms.HAS_ENCODED_FLOAT and instruction.opcode in _IEEE_ONLY and not instruction.broken:
             _check_encoding(context, instruction)
 
 
@@ -68,7 +68,7 @@ def _check_storage_only(context: Context, instruction: Instruction, limited: int
         if opcode in _CANNOT_MAKE_STORAGE_ONLY or opcodes.is_a(opcode, opcodes.CONSTANT):
             _report_storage_only(context, instruction, _RESULT_TYPE, instruction.type, limited)
             return
-    if opcode not in _MAY_USE_STORAGE_ONLY:
+    if operand_contents(context.module, instruction) & limited and opcode not in _MAY_USE_STORAGE_ONLY:
         for position in id_positions(context.module, instruction):
             type = context.module.operand_type(instruction, position)
             if type.contains & limited:

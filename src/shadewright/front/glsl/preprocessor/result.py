@@ -12,7 +12,7 @@ from shadewright.base.source import Sources, span_column, span_line
 from shadewright.front.glsl.preprocessor import tokens as t
 from shadewright.front.glsl.preprocessor.words import Macro, Tokens, Vocabulary, Word
 
-MAX_TOKENS: Final = 4_000_000
+MAX_TOKENS: Final = 3_000_000
 _USUAL_TOKENS: Final = 511
 _MAX_DIAGNOSTICS: Final = 100
 _MAX_INCLUDE_NOTES: Final = 8
