@@ -18,20 +18,24 @@ def _within_reach(word: str, known: list[str], likeness: float) -> list[str]:
     if len(word) > _MOST_BITS:
         return [name for name in known if len(name) <= 4 * len(word)]
     places = vec[i64]([0] * 32)
-    for at in range(len(word)):
+    for at in range(i64(len(word))):
         places[ord(word[at]) & 31] |= 1 << at
     everywhere: i64 = (1 << len(word)) - 1
     found: list[str] = []
     for name in known:
+        size: i64 = len(name)
+        needed = likeness * (len(word) + len(name)) / 2 - 1e-9
+        if min(len(name), len(word)) < needed:
+            continue
         unmatched = everywhere
-        for at in range(len(name)):
+        for at in range(size):
             matches = unmatched & places[ord(name[at]) & 31]
             unmatched = (unmatched + matches | unmatched - matches) & everywhere
-        common = len(word)
+        common: i64 = len(word)
         while unmatched:
             unmatched &= unmatched - 1
             common -= 1
-        if 2.0 * common >= likeness * (len(word) + len(name)) - 1e-9:
+        if float(common) >= needed:
             found.append(name)
     return found
 
