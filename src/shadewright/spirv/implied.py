@@ -19,44 +19,15 @@ from shadewright.grammar.enums import (
 from shadewright.spirv import forms, opcodes, stages
 from shadewright.spirv.instruction import Instruction, Type
 from shadewright.spirv.module import Module
+from shadewright.spirv.number_needs import ARITHMETIC, FLOAT_ADD, FLOAT_MIN_MAX, SMALL_STORAGE
 from shadewright.spirv.operands import operand_contents, operands_of
 
 _16_BIT: Final = forms.HAS_INT16 | forms.HAS_FLOAT16
 _NARROW: Final = _16_BIT | forms.HAS_INT8
-_ARITHMETIC: Final = {
-    forms.HAS_INT8: Capability.Int8,
-    forms.HAS_INT16: Capability.Int16,
-    forms.HAS_FLOAT16: Capability.Float16,
-}
-# By storage class, what lets it hold 8-bit and 16-bit values without arithmetic on them.
-_STORAGE_8: Final = {
-    StorageClass.StorageBuffer: Capability.StorageBuffer8BitAccess,
-    StorageClass.PhysicalStorageBuffer: Capability.StorageBuffer8BitAccess,
-    StorageClass.Uniform: Capability.UniformAndStorageBuffer8BitAccess,
-    StorageClass.PushConstant: Capability.StoragePushConstant8,
-}
-_STORAGE_16: Final = {
-    StorageClass.StorageBuffer: Capability.StorageBuffer16BitAccess,
-    StorageClass.PhysicalStorageBuffer: Capability.StorageBuffer16BitAccess,
-    StorageClass.Uniform: Capability.UniformAndStorageBuffer16BitAccess,
-    StorageClass.PushConstant: Capability.StoragePushConstant16,
-    StorageClass.Input: Capability.StorageInputOutput16,
-    StorageClass.Output: Capability.StorageInputOutput16,
-}
 _STORAGE_DIMS: Final = {
     Dim.Dim1D: Capability.Image1D,
     Dim.Buffer: Capability.ImageBuffer,
     Dim.Rect: Capability.ImageRect,
-}
-_FLOAT_ADD: Final = {
-    16: Capability.AtomicFloat16AddEXT,
-    32: Capability.AtomicFloat32AddEXT,
-    64: Capability.AtomicFloat64AddEXT,
-}
-_FLOAT_MIN_MAX: Final = {
-    16: Capability.AtomicFloat16MinMaxEXT,
-    32: Capability.AtomicFloat32MinMaxEXT,
-    64: Capability.AtomicFloat64MinMaxEXT,
 }
 # What indexing an array of descriptors needs, when the index is not uniform and when it is merely not constant.
 _INPUT_ATTACHMENTS: Final = (
@@ -71,6 +42,11 @@ _STORAGE_TEXELS: Final = (
     Capability.StorageTexelBufferArrayNonUniformIndexing,
     Capability.StorageTexelBufferArrayDynamicIndexing,
 )
+
+
+def _stores(width: int, storage: int) -> bool:
+    """Whether a capability short of arithmetic lets it hold such numbers. In Workgroup memory that takes a block."""
+    return storage != StorageClass.Workgroup and (width, storage) in SMALL_STORAGE
 
 
 def _is_scopeless(instruction: Instruction) -> bool:
@@ -158,9 +134,9 @@ class _Finder:
                 Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR if type.contains & forms.HAS_INT8 else -1, at
             )
             self.need(Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR if type.contains & _16_BIT else -1, at)
-        for bits, table in (forms.HAS_INT8, _STORAGE_8), (_16_BIT, _STORAGE_16):
-            if type.contains & bits and storage in table:
-                self.need(table[storage], at)
+        for bits, width in (forms.HAS_INT8, 8), (_16_BIT, 16):
+            if type.contains & bits and _stores(width, storage):
+                self.need(SMALL_STORAGE[width, storage], at)
                 self.stored |= type.contains & bits
 
     def _variable(self, variable: Instruction) -> None:
@@ -223,7 +199,7 @@ class _Finder:
         elif opcode == op.ImageWrite:
             self._formatless(instruction, 1, Capability.StorageImageWriteWithoutFormat)
         elif opcode in (op.AtomicFAddEXT, op.AtomicFMinEXT, op.AtomicFMaxEXT) and type.form == forms.FLOAT:
-            self.need((_FLOAT_ADD if opcode == op.AtomicFAddEXT else _FLOAT_MIN_MAX).get(type.width, -1), instruction)
+            self.need((FLOAT_ADD if opcode == op.AtomicFAddEXT else FLOAT_MIN_MAX).get(type.width, -1), instruction)
         elif opcodes.is_a(opcode, opcodes.ATOMIC):
             type = self.module.operand_type(instruction, 4) if opcode == op.AtomicStore else type
             self.need(Capability.Int64Atomics if type.form == forms.INT and type.width == 64 else -1, instruction)
@@ -251,8 +227,8 @@ class _Finder:
                 used = type.contains & ~self.stored if type.form & forms.NUMBER else 0
                 used |= type.contains if type.form & (forms.COOPERATIVE | forms.TENSOR) else 0
             elif opcodes.is_a(opcode, opcodes.VARIABLE):
-                used = type.element.contains & (0 if type.storage in _STORAGE_16 else _16_BIT)
-                used |= type.element.contains & (0 if type.storage in _STORAGE_8 else forms.HAS_INT8)
+                used = type.element.contains & (0 if _stores(16, type.storage) else _16_BIT)
+                used |= type.element.contains & (0 if _stores(8, type.storage) else forms.HAS_INT8)
             elif opcode in (op.Load, op.CopyObject, op.FConvert, op.SConvert, op.UConvert):
                 used = type.contains if type.form & (forms.STRUCT | forms.ARRAY) else 0
             else:
@@ -260,7 +236,7 @@ class _Finder:
                 if instruction.function and opcode != op.Store and not opcodes.is_a(opcode, opcodes.VARIABLE):
                     used |= operand_contents(module, instruction)
             if used & pending:
-                for bit, capability in _ARITHMETIC.items():
+                for bit, capability in ARITHMETIC:
                     self.need(capability if used & bit else -1, instruction)
                 pending &= ~used
                 if not pending:

@@ -9,8 +9,8 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import AddressingModel, Capability, Decoration, MemoryAccess, StorageClass
 from shadewright.spirv import forms, stages
 from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
+from shadewright.spirv.number_needs import SMALL_STORAGE
 from shadewright.validate.context import Context
-from shadewright.validate.memory.contents import SMALL_STORAGE
 from shadewright.validate.memory.heaps import IN_HEAPS, check_descriptor_load
 from shadewright.validate.memory.likeness import same_layout
 from shadewright.validate.memory.operands import after_memory_operands, check_memory_operands

@@ -8,6 +8,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, StorageClass
 from shadewright.spirv import forms
 from shadewright.spirv.instruction import Instruction, Type
+from shadewright.spirv.number_needs import FLOAT_ADD, FLOAT_MIN_MAX
 from shadewright.validate.context import Context
 from shadewright.validate.memory.pointers import storage_name
 from shadewright.validate.memory.semantics import check_ordering
@@ -20,17 +21,6 @@ _IN_VULKAN: Final = [
 ]  # fmt: skip
 _IN_OPENCL: Final = [StorageClass.Function, StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Generic]
 _ANYWHERE: Final = [*_IN_VULKAN, *_IN_OPENCL, StorageClass.AtomicCounter]
-
-_FLOAT_ADD: Final = {
-    16: Capability.AtomicFloat16AddEXT,
-    32: Capability.AtomicFloat32AddEXT,
-    64: Capability.AtomicFloat64AddEXT,
-}
-_FLOAT_MIN_MAX: Final = {
-    16: Capability.AtomicFloat16MinMaxEXT,
-    32: Capability.AtomicFloat32MinMaxEXT,
-    64: Capability.AtomicFloat64MinMaxEXT,
-}
 
 
 def _check_atomic(context: Context, atomic: Instruction) -> None:
@@ -63,9 +53,9 @@ def _check_value(context: Context, atomic: Instruction, value: Type) -> None:
             context.error(atomic, "result-type", message, word=1)
             return
     elif atomic.opcode == op.AtomicFAddEXT:
-        needed = _FLOAT_ADD.get(value.width, -1)
+        needed = FLOAT_ADD.get(value.width, -1)
     elif atomic.opcode in (op.AtomicFMinEXT, op.AtomicFMaxEXT):
-        needed = _FLOAT_MIN_MAX.get(value.width, -1)
+        needed = FLOAT_MIN_MAX.get(value.width, -1)
     if needed >= 0 and not context.has(needed):
         capability = context.enumerant("Capability", needed)
         message = f"{context.opcode(atomic)} on {context.describe(value)} needs the capability {capability}"

@@ -8,6 +8,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, Decoration, Dim, StorageClass
 from shadewright.spirv import forms
 from shadewright.spirv.instruction import Instruction, Type, find_decoration
+from shadewright.spirv.number_needs import SMALL_STORAGE
 from shadewright.validate.context import Context
 from shadewright.validate.memory.pointers import (
     SMALL,
@@ -36,22 +37,6 @@ _LONG_VECTOR_STORAGE: Final = [
     StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.Workgroup, StorageClass.PushConstant,
     StorageClass.ShaderRecordBufferKHR,
 ]  # fmt: skip
-
-# The capability that lets a storage class hold numbers of a width.
-SMALL_STORAGE: Final = {
-    (16, StorageClass.StorageBuffer): Capability.StorageBuffer16BitAccess,
-    (16, StorageClass.PhysicalStorageBuffer): Capability.StorageBuffer16BitAccess,
-    (16, StorageClass.Uniform): Capability.UniformAndStorageBuffer16BitAccess,
-    (16, StorageClass.PushConstant): Capability.StoragePushConstant16,
-    (16, StorageClass.Input): Capability.StorageInputOutput16,
-    (16, StorageClass.Output): Capability.StorageInputOutput16,
-    (16, StorageClass.Workgroup): Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR,
-    (8, StorageClass.StorageBuffer): Capability.StorageBuffer8BitAccess,
-    (8, StorageClass.PhysicalStorageBuffer): Capability.StorageBuffer8BitAccess,
-    (8, StorageClass.Uniform): Capability.UniformAndStorageBuffer8BitAccess,
-    (8, StorageClass.PushConstant): Capability.StoragePushConstant8,
-    (8, StorageClass.Workgroup): Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
-}
 
 
 def check_contents(context: Context, variable: Instruction, held: Type) -> None:

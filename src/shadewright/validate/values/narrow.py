@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from shadewright.grammar import op
-from shadewright.grammar.enums import Capability, FPEncoding
+from shadewright.grammar.enums import FPEncoding
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import NO_TYPE, Instruction, Type
+from shadewright.spirv.number_needs import ARITHMETIC
 from shadewright.spirv.operands import id_positions, operand_contents
 from shadewright.validate.context import Context
 from shadewright.validate.memory.pointers import storage_only_sizes
@@ -15,11 +16,6 @@ from shadewright.validate.values.arithmetic import FLOAT_TESTS
 from shadewright.validate.values.conversions import is_microscaling
 from shadewright.validate.values.misfits import FIRST, SECOND
 
-_FULL_SUPPORT: Final = [
-    (forms.HAS_INT8, Capability.Int8),
-    (forms.HAS_INT16, Capability.Int16),
-    (forms.HAS_FLOAT16, Capability.Float16),
-]
 _MAY_USE_STORAGE_ONLY: Final = frozenset(
     [op.Decorate, op.DecorateId, op.CopyObject, op.Store, op.FConvert, op.UConvert, op.SConvert]
 )
@@ -77,7 +73,7 @@ def _check_storage_only(context: Context, instruction: Instruction, limited: int
 
 
 def _report_storage_only(context: Context, instruction: Instruction, position: int, type: Type, limited: int) -> None:
-    needed = [context.enumerant("Capability", each) for bit, each in _FULL_SUPPORT if bit & limited & type.contains]
+    needed = [context.enumerant("Capability", each) for bit, each in ARITHMETIC if bit & limited & type.contains]
     verb = "make" if position == _RESULT_TYPE and instruction.type is not NO_TYPE else "use"
     message = (
         f"{context.opcode(instruction)} cannot {verb} "
