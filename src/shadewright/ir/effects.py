@@ -88,13 +88,13 @@ def is_volatile(load: Value) -> bool:
     if root.decoration(Decoration.Volatile) is not None:
         return True
     return root.is_global and any(
-        each.decoration(Decoration.Volatile) is not None for each in _members_read(load, root)
+        each.decoration(Decoration.Volatile) is not None for each in members_reached(load.operands[0], root)
     )
 
 
-def _members_read(load: Value, root: Value) -> list[Member]:
-    """Of the root's block: the one that its access chain names, or else all."""
-    block, chain = root.type.element, load.operands[0]
+def members_reached(chain: Value, root: Value) -> list[Member]:
+    """Of the root's block: the one that the pointer leads into, or else all."""
+    block = root.type.element
     while chain.opcode == op.AccessChain and chain.operands[0] is not root:
         chain = chain.operands[0]
     position = 1

@@ -30,6 +30,7 @@ from shadewright.ir.opcode_maps import OpcodeSet, OpcodeTable
 from shadewright.ir.program import Program
 from shadewright.passes.expand import Rewriter, expand
 from shadewright.passes.pointer_arguments import specialize_pointer_arguments
+from shadewright.passes.read_only import allow_writes
 from shadewright.spirv import forms
 
 _SPELLINGS: Final = OpcodeTable(SPELLINGS)
@@ -47,6 +48,7 @@ def translate(program: Program, options: TextOptions) -> Translation:
     if len(program.functions) > 1:
         pass_handles_by_pointer(glsl)
         specialize_pointer_arguments(program, is_local if needs_roots else _is_local_or_texture)
+    allow_writes(program)
     if any(each.type.element.form & forms.ARRAY and each.decoration(Decoration.Binding) for each in program.variables):
         survey.find_divergent_arrays(glsl)
     if program.memory_model == MemoryModel.Vulkan:

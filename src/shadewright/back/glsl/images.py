@@ -66,6 +66,8 @@ def _texel_coordinate(printer: Printer, image: Type, coordinate: Value) -> Expre
 
 def texel(printer: Printer, value: Value) -> Expression:
     """The first arguments of an image atomic."""
+    if value.operands[0].type.element.sampled != 2:
+        raise printer.syntax.refusal(value.span, "atomics on a sampled image", "declare it as a storage image")
     glsl, pointer = glsl_of(printer), value.operands[0]
     image = pointer.type.element
     glsl.read_images.add(source_of(pointer))
@@ -203,6 +205,8 @@ def _gather(printer: Printer, access: ImageCall, arguments: list[Expression]) ->
         raise glsl.refusal(printer.span, "gather from a chosen level")
     if access.component is not None and not access.component.is_global:
         raise glsl.refusal(printer.span, "gather of a computed component")
+    if access.component is not None and access.component.opcode == op.Constant and access.component.bits > 3:
+        raise glsl.refusal(printer.span, f"component {access.component.bits} to gather")
     arguments.append(_leading(printer, access.coordinate, access.dimensions + int(access.image.arrayed), F32))
     if access.reference is not None:
         arguments.append(operand_as(printer, access.reference, F32))

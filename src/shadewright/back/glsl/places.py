@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadewright.back.glsl.name_tables import BUILT_INS
+from shadewright.back.glsl.name_tables import BUILT_INS, INPUT_VERTICES
 from shadewright.back.glsl.syntax import Glsl
-from shadewright.back.glsl.varyings import is_arrayed, is_between_stages
+from shadewright.back.glsl.varyings import is_arrayed, is_between_stages, locations_in
 from shadewright.back.text.expressions import Expression
 from shadewright.grammar import op
 from shadewright.grammar.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import NO_VALUES, Function, Type, Value
+from shadewright.ir.nodes import NO_VALUES, EntryPoint, Function, Type, Value
 from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.rewrite import current, instructions, root_of
 from shadewright.ir.types import I32
@@ -27,6 +27,7 @@ _CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain)
 ACCESSES: Final[OpcodeSet] = OpcodeSet([*_CHAINS, op.Load, op.Store])
 _VARYING: Final = (StorageClass.Input, StorageClass.Output)
 _MOST_PARTS: Final = 4096
+_PATCH_VERTICES: Final = 32
 
 
 @final
@@ -107,7 +108,7 @@ class Places:
                 program.decorate(part, Decoration.Location, location)
             if member.offset >= 0:
                 program.decorate(part, Decoration.Offset, member.offset)
-            location = (location if own is None else own.value) + _locations(member.type)
+            location = (location if own is None else own.value) + locations_in(member.type)
             parts.append(part)
             self._add(part, arrayed, is_listed)
 
@@ -130,6 +131,9 @@ class Places:
         base = operands[0]
         if base.type.storage not in _VARYING:
             return None
+        if len(operands) > 1 and operands[1].opcode == op.Constant and base.type.storage == StorageClass.Input:
+            if base in self._arrayed and operands[1].bits >= _input_vertices(self.glsl.entry):
+                raise self.glsl.refusal(builder.span, f"input vertex {operands[1].bits} in this stage")
         if base.opcode in _CHAINS:
             operands = base.operands + operands[1:]
         while operands[0] in self._parts:
@@ -207,6 +211,13 @@ class Places:
         return own
 
 
+def _input_vertices(entry: EntryPoint) -> int:
+    """The length that GLSL gives the arrays of inputs, whatever the module says."""
+    if entry.model in (ExecutionModel.TessellationControl, ExecutionModel.TessellationEvaluation):
+        return _PATCH_VERTICES
+    return max([INPUT_VERTICES.get(mode.mode, 0) for mode in entry.modes] + [0]) or 3
+
+
 def _only_values(function: Function) -> dict[Value, Value]:
     """For each variable that is only loaded, but for one store of the whole, what that stores."""
     users: dict[Value, list[Value]] = {each: [] for each in function.variables if not each.operands}
@@ -215,11 +226,3 @@ def _only_values(function: Function) -> dict[Value, Value]:
             if operand in users and value.opcode != op.Load:
                 users[operand].append(value)
     return {each: uses[0].operands[1] for each, uses in users.items() if len(uses) == 1 and uses[0].opcode == op.Store}
-
-
-def _locations(type: Type) -> int:
-    if type.form == forms.STRUCT:
-        return sum([_locations(member.type) for member in type.members])
-    if type.form & (forms.ARRAY | forms.MATRIX):
-        return type.count * _locations(type.element)
-    return 2 if type.width * type.count > 128 else 1

@@ -16,6 +16,7 @@ from shadewright.back.glsl.call_tables import (
     KEYWORDS,
     PLAIN,
 )
+from shadewright.back.glsl.name_tables import CALLABLE_DATA
 from shadewright.back.glsl.syntax import HANDLES, converted, glsl_of, operand_as, place
 from shadewright.back.text.expressions import (
     BITWISE,
@@ -154,6 +155,8 @@ def _bitcast(printer: Printer, value: Value) -> Expression:
     glsl, operand, result = glsl_of(printer), value.operands[0], value.type
     source, expression, types = operand.type, printer.of(operand), printer.syntax.program.types
     if (source.form | result.form) & forms.POINTER:
+        if source.count > 2 or result.count > 2:
+            raise glsl.refusal(value.span, "bit cast between a pointer and a vector of this length")
         glsl.need("reference_words" if (source.form | result.form) & forms.VECTOR else "", value.span)
         if source.form & forms.NUMBERS:
             # glslang cannot follow a reference that it has folded into a constant.
@@ -214,6 +217,8 @@ def call_row(printer: Printer, value: Value, row: tuple[str, str, str, str], ope
         elif letter == "g":
             word, other = GROUP_OPERATIONS[operand.bits]
             name, feature = name.replace("{}", word) + ("NV" if other == "partitioned" else ""), other or feature
+        elif letter == "p" and operand.opcode == op.Constant:
+            arguments.append(_numbered_location(printer, operand.bits, value.opcode == op.ExecuteCallableNV))
         elif letter in "bp":
             arguments.append(_literal_argument(printer, operand, letter))
         elif letter != "-":
@@ -233,12 +238,15 @@ def call_row(printer: Printer, value: Value, row: tuple[str, str, str, str], ope
     )
 
 
+def _numbered_location(printer: Printer, number: int, is_callable: bool) -> Expression:
+    for variable, location in glsl_of(printer).locations.items():
+        if location == number and is_callable == (variable.type.storage in CALLABLE_DATA):
+            return Expression(str(number))
+    raise printer.syntax.refusal(printer.span, f"way to name location {number}, where no variable is")
+
+
 def _literal_argument(printer: Printer, operand: Value, letter: str) -> Expression:
     locations = glsl_of(printer).locations
-    if letter == "p" and operand.opcode == op.Constant:
-        if operand.bits not in locations.values():
-            raise printer.syntax.refusal(printer.span, f"way to name location {operand.bits}, where no variable is")
-        return Expression(str(operand.bits))
     if operand.opcode != op.Constant and operand not in locations:
         raise printer.syntax.refusal(printer.span, "form of this instruction that takes a computed operand")
     return Expression(str(locations[operand]) if letter == "p" else "true" if operand.bits else "false")

@@ -54,6 +54,10 @@ def declare_modes(glsl: Glsl) -> list[str]:
         kind, number = mode.mode, mode.operands[0].bits if mode.operands else 0
         if kind in IMPLIED_MODES or kind in MAIN_ATTRIBUTES or (kind == ExecutionMode.Invocations and number == 1):
             continue
+        if not number and (kind == ExecutionMode.Invocations or (kind == ExecutionMode.OutputVertices and is_control)):
+            raise glsl.refusal(span, "shader that has no invocations")
+        if kind in (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR):
+            _check_derivative_groups(glsl, kind == ExecutionMode.DerivativeGroupQuadsKHR)
         if kind == ExecutionMode.OutputVertices and (is_control or is_evaluation):
             layouts["out"] += [f"vertices = {number}"] if is_control else []
         elif kind in MODES and not is_control:
@@ -69,6 +73,13 @@ def declare_modes(glsl: Glsl) -> list[str]:
             lines.append(_as_intrinsic(glsl, mode))
     said = [f"layout({', '.join(dict.fromkeys(words))}) {direction};" for direction, words in layouts.items() if words]
     return said + lines
+
+
+def _check_derivative_groups(glsl: Glsl, are_squares: bool) -> None:
+    """A size that can be specialized is taken to fit."""
+    x, y, z = [size.bits if specialization_id(size) < 0 else 4 for size in workgroup_size(glsl)] or [4, 4, 4]
+    if (x | y) & 1 if are_squares else x * y * z & 3:
+        raise glsl.refusal(glsl.entry.function.span, "derivatives in a workgroup that cannot be split into fours")
 
 
 def _size_qualifiers(glsl: Glsl) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadewright.back.glsl.name_tables import LOCATED
+from shadewright.back.glsl.name_tables import CALLABLE_DATA, LOCATED
 from shadewright.back.glsl.syntax import Glsl
 from shadewright.back.text.images import IMAGE_CALLS, ImageCall
 from shadewright.grammar import op
@@ -75,9 +75,14 @@ def assign_locations(glsl: Glsl, by_number: bool) -> list[Value]:
     located = [each for each in glsl.program.variables if each.type.storage in LOCATED]
     given = [each.decoration(Decoration.Location) for each in located]
     free = max([each.value + 1 for each in given if each is not None] + [0]) if by_number else 0
+    taken: set[tuple[int, bool]] = set()
     for index, variable in enumerate(located):
         location = given[index]
         glsl.locations[variable] = location.value if by_number and location is not None else free + index
+        key = glsl.locations[variable], variable.type.storage in CALLABLE_DATA
+        if key in taken:
+            raise glsl.refusal(variable.span, f"way to put two variables at location {key[0]}")
+        taken.add(key)
     return located
 
 

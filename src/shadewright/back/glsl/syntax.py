@@ -26,6 +26,7 @@ HANDLES: Final = forms.IMAGE | forms.SAMPLER | forms.SAMPLED_IMAGE | forms.ACCEL
 # Starts the name of each function that makes a zero array. No name from the source starts with an underscore.
 ZERO_FUNCTION: Final = "_zero"
 _RESERVED: Final = Reserved(RESERVED, RESERVED_PREFIXES, RESERVED_SUFFIXES)
+_LAST_MATRIX_USE: Final = 2
 _LONGEST_LISTED: Final = 16
 # A longer one becomes a function, or the text would double with each struct that holds two of the last.
 _LONGEST_ZERO: Final = 10_000
@@ -37,6 +38,7 @@ _INTEGER_SUFFIXES: Final = {16: "s", 32: "", 64: "l"}
 class Glsl(Syntax):
     def __init__(self, program: Program, entry: EntryPoint, dialect: Dialect, spellings: OpcodeTable[Spelling]) -> None:
         super().__init__(dialect.name, program, Namer(_RESERVED), spellings)
+        self.folds_indexes = True
         self.entry = entry
         self.dialect = dialect
         self.features: set[str] = set()
@@ -211,6 +213,8 @@ class Glsl(Syntax):
         if type.opcode == op.TypeCooperativeMatrixKHR:
             self.need("cooperative_matrix", span)
             self.need("scopes", span)
+            if type.operands[-1].opcode == op.Constant and type.operands[-1].bits > _LAST_MATRIX_USE:
+                raise self.refusal(span, "cooperative matrix with this use")
             sizes = ", ".join([self._length(each, span) for each in type.operands])
             return f"coopmat<{self.type_name(type.element, span)}, {sizes}>"
         if form & forms.POINTER:

@@ -25,6 +25,9 @@ _INDICES: Final = (
 _INTERPOLATION: Final = (Kind.Invariant, Kind.Flat, Kind.NoPerspective, Kind.Centroid, Kind.Sample)
 _OF_BLOCKS: Final = (Kind.Patch, Kind.PerPrimitiveEXT, Kind.PerVertexKHR, Kind.Stream, Kind.XfbBuffer, Kind.XfbStride)
 _FEEDBACK: Final = (Kind.XfbBuffer, Kind.XfbStride, Kind.Offset)
+# Devices have no more, and neither do the compilers' default limits.
+_MOST_COLORS: Final = 8
+_MOST_DISTANCES: Final = 8
 
 
 def is_between_stages(model: int, variable: Value) -> bool:
@@ -70,6 +73,10 @@ def name_built_in(glsl: Glsl, variable: Value) -> None:
     glsl.need(feature, span)
     type = variable.type.element
     is_misshapen = built_in in _DISTANCES and not type.form & forms.ARRAY
+    if built_in in _DISTANCES and (type.element if is_arrayed(model, variable) else type).count > _MOST_DISTANCES:
+        raise glsl.refusal(span, f"{name} with more than {_MOST_DISTANCES} elements")
+    if built_in == BuiltIn.CurrentRayTimeNV and not ExecutionModel.IntersectionKHR <= model <= ExecutionModel.MissKHR:
+        raise glsl.refusal(span, f"{name} in this stage")
     if is_misshapen or type.innermost().width not in (0, 32) or (built_in == BuiltIn.SampleMask and type.count != 1):
         raise glsl.refusal(span, f"{name} of this size")
     if built_in in (BuiltIn.Layer, BuiltIn.ViewportIndex) and model not in (
@@ -167,6 +174,8 @@ def declare_varying(glsl: Glsl, variable: Value, block_name: str) -> list[str]:
     _check_type(glsl, type, is_inner, is_input, span)
     if not _has(variable, Kind.Location):
         raise glsl.refusal(span, "input or output without a location")
+    if not is_inner and not is_input and _location(variable) + locations_in(type) > _MOST_COLORS:
+        raise glsl.refusal(span, f"color attachment beyond the first {_MOST_COLORS}")
     if is_inner and not glsl.dialect.has("varying_locations"):
         decorations = [each for each in decorations if each.kind != Kind.Location]
     if is_input:
@@ -192,30 +201,35 @@ def _block_members(glsl: Glsl, block: Type, outer: list[Decoration], span: int) 
     return lines
 
 
-def in_order(glsl: Glsl, variables: list[Value]) -> list[Value]:
-    """Inputs, then outputs, by location. Those that share a location must be of one kind in GLSL."""
-    keys = []
-    for index, variable in enumerate(variables):
-        location = variable.decoration(Kind.Location)
-        keys.append((variable.type.storage, -1 if location is None else location.value, index))
+def _location(variable: Value) -> int:
+    location = variable.decoration(Kind.Location)
+    return -1 if location is None else location.value
+
+
+def locations_in(type: Type) -> int:
+    if type.form == forms.STRUCT:
+        return sum([locations_in(member.type) for member in type.members])
+    if type.form & (forms.ARRAY | forms.MATRIX):
+        return type.count * locations_in(type.element)
+    return 2 if type.width * type.count > 128 else 1
+
+
+def in_order(variables: list[Value]) -> list[Value]:
+    """Inputs, then outputs, by location."""
+    keys = [(variable.type.storage, _location(variable), index) for index, variable in enumerate(variables)]
     keys.sort()
-    ordered = [variables[key[2]] for key in keys]
-    for index in range(1, len(keys)):
-        first, second = ordered[index - 1], ordered[index]
-        is_shared = keys[index][0] == keys[index - 1][0] and keys[index][1] == keys[index - 1][1] >= 0
-        if (
-            is_shared
-            and _kind_of(first) != _kind_of(second)
-            and not (_has(first, Kind.Index) or _has(second, Kind.Index))
-        ):
-            raise glsl.refusal(second.span, "location that is shared by different types or qualifiers")
-    return ordered
+    return [variables[key[2]] for key in keys]
 
 
-def _kind_of(variable: Value) -> list[int]:
-    interpolation = [kind for kind in VARYING_WORDS if kind != Kind.Invariant and variable.decoration(kind)]
-    stream = variable.decoration(Kind.Stream)
-    return [variable.type.element.innermost().scalar().index, 0 if stream is None else stream.value, *interpolation]
+def may_collide(glsl: Glsl, ordered: list[Value]) -> bool:
+    """Whether a location may hold more than one thing."""
+    storage, end = -1, 0
+    for variable in ordered:
+        type = variable.type.element.element if is_arrayed(glsl.entry.model, variable) else variable.type.element
+        if type.form == forms.STRUCT or (variable.type.storage == storage and _location(variable) < end):
+            return True
+        storage, end = variable.type.storage, _location(variable) + max(locations_in(type), 1)
+    return False
 
 
 def _check_type(glsl: Glsl, type: Type, is_inner: bool, is_input: bool, span: int) -> None:

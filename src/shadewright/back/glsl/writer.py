@@ -12,6 +12,7 @@ from shadewright.back.glsl.syntax import HANDLES, Glsl
 from shadewright.back.glsl.varyings import (
     declare_varying,
     in_order,
+    may_collide,
     name_built_in,
     name_varying,
     redeclare_built_ins,
@@ -19,7 +20,7 @@ from shadewright.back.glsl.varyings import (
 from shadewright.back.text.expressions import Expression
 from shadewright.back.text.module import Contents
 from shadewright.back.text.printer import INDENT, Printer
-from shadewright.grammar.enums import Decoration, MemoryModel, StorageClass
+from shadewright.grammar.enums import Decoration, ExecutionMode, MemoryModel, StorageClass
 from shadewright.ir.nodes import Type, Value
 from shadewright.spirv import forms
 
@@ -104,7 +105,16 @@ class Writer:
             resources.report_uniform("", kind, name)
         for variable in by_binding(others):
             declarations.append(resources.declare(variable, self._block_names.get(variable, "")))
-        for variable in in_order(glsl, varyings):
+        varyings = in_order(varyings)
+        if may_collide(glsl, varyings):
+            from shadewright.back.glsl.placement import check_locations
+
+            check_locations(glsl, varyings)
+        if glsl.entry.mode(ExecutionMode.Xfb) is not None:
+            from shadewright.back.glsl.placement import check_feedback
+
+            check_feedback(glsl, [each for each in built_ins + varyings if each.type.storage == StorageClass.Output])
+        for variable in varyings:
             declarations.append(declare_varying(glsl, variable, self._block_names.get(variable, "")))
         return ["\n".join(lines) for lines in [*declarations, redeclare_built_ins(glsl, built_ins)]]
 

@@ -56,6 +56,7 @@ class Hlsl(Syntax):
 
     def __init__(self, model: Model, spellings: OpcodeTable[Spelling], paddings: dict[Type, list[int]]) -> None:
         super().__init__("HLSL", model.program, Namer(_RESERVED), spellings)
+        self.folds_indexes = True
         self.model = model
         self.declarations: list[str] = []
         # For a struct in a constant buffer, the words to skip before each member.

@@ -46,6 +46,7 @@ from shadewright.passes.polyfills_subgroups import (
     CORE_SUBGROUP_FORMS,
     derive_subgroup_masks,
 )
+from shadewright.passes.read_only import allow_writes
 from shadewright.passes.samplers import infer_handle_types, split_combined_samplers
 from shadewright.passes.signedness import mark_counter
 from shadewright.passes.stage_io import flatten_stage_io
@@ -89,6 +90,7 @@ def translate(program: Program, options: TextOptions) -> Translation:
         replace_float_atomics(program, _lacks_float_atomic if version.number >= 30 else None)
     prepare(program, options)
     specialize_pointer_arguments(program, _is_passable)
+    allow_writes(program)
     samplers = split_combined_samplers(program)
     infer_handle_types(program)
     _legalize(program, opcodes, used, version)

@@ -19,6 +19,11 @@ from shadewright.passes.logical_copies import expand_logical_copies
 from shadewright.passes.results_to_variables import results_to_variables
 from shadewright.spirv import forms
 
+_OF_VENDORS: Final = OpcodeSet([
+    op.ExtInst, op.TraceNV, op.TraceRayMotionNV, op.ExecuteCallableNV, op.SubgroupBallotKHR,
+    op.SubgroupFirstInvocationKHR, op.SubgroupReadInvocationKHR, op.SubgroupAllKHR, op.SubgroupAnyKHR,
+    op.SubgroupAllEqualKHR, *range(op.GroupIAddNonUniformAMD, op.GroupSMaxNonUniformAMD + 1),
+])  # fmt: skip
 _OPPOSITES: Final = {
     op.FUnordLessThan: op.FOrdGreaterThanEqual,
     op.FUnordGreaterThan: op.FOrdLessThanEqual,
@@ -35,6 +40,10 @@ def prepare(program: Program, options: TextOptions) -> OpcodeSet:
     drop_unreachable(program)
     convert_coordinates(program, options.flip_y, options.depth_range)
     opcodes = opcodes_in(program)
+    if opcodes.overlaps(_OF_VENDORS):
+        from shadewright.back.text.operand_types import check_operand_types
+
+        check_operand_types(program)
     if opcodes.has(ops.RESULT):
         results_to_variables(program)
     if opcodes.has(op.CopyLogical):

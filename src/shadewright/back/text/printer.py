@@ -18,7 +18,7 @@ from shadewright.ir import ops
 from shadewright.ir.effects import WRITES, effects_of
 from shadewright.ir.nodes import Function, Region, Type, Value
 from shadewright.ir.opcode_maps import OpcodeSet, OpcodeTable
-from shadewright.ir.program import Program
+from shadewright.ir.program import Program, is_constant
 from shadewright.ir.rewrite import is_empty
 from shadewright.ir.types import VOID
 from shadewright.spirv import forms
@@ -55,6 +55,8 @@ class Syntax:
         self.spellings = spellings
         # The opcodes whose spelling writes an operand more than once.
         self.repeating = _NO_OPCODES
+        # Whether compilers work out an index that is computed from constants, and refuse one that is past the end.
+        self.folds_indexes = False
         # Whether loops have WGSL's form, and a switch's cases end by themselves.
         self.has_continuing = False
         # Global variables and named constants, and functions; a back end fills these in before it prints bodies.
@@ -218,12 +220,22 @@ class Printer:
             index = self.syntax.program.u32(index.bits) if index.opcode == ops.LITERAL else index
             return subscript(owner, self.temporary(index.type, self.of(index), "index").text)
         if index.opcode not in (ops.LITERAL, op.Constant):
+            if self.syntax.folds_indexes and not index.is_global and self._is_constant(index):
+                return subscript(owner, self.temporary(index.type, self.of(index), "index").text)
             return subscript(owner, self.of(index).text)
         # Beyond the end the result is undefined, and compilers refuse the text.
         number = index.bits if index.bits < (type.count or 1 << 31) else max(type.count - 1, 0)
         if type.form & forms.VECTOR and 0 < type.count <= 4:
             return member(owner, "xyzw"[number])
         return subscript(owner, str(number))
+
+    def _is_constant(self, value: Value) -> bool:
+        """Whether its text is made only of constants. What is not named is short, which bounds the recursion."""
+        if value.is_global:
+            return is_constant(value) or value.opcode == ops.LITERAL
+        if self._uses[value.mark].is_named or effects_of(value):
+            return False
+        return all(self._is_constant(operand) for operand in value.operands)
 
     def path(self, owner: Expression, type: Type, indexes: list[Value], first: i64 = 0) -> Expression:
         """By the indexes from `first` on."""

@@ -181,6 +181,9 @@ class Regions:
             )
             labels.setdefault(self._block_at(terminator, position), []).append(bits & (1 << selector.type.width) - 1)
             position = next_target(self.module, terminator, position)
+        given = [bits for patterns in labels.values() for bits in patterns]
+        if len(set(given)) < len(given):
+            raise self.code.declarations.refusal(terminator, "a switch that has one value twice")
         labels.setdefault(default, [])
         self.code.pass_values(header, list(labels))
         construct = self.builder.open_switch(selector)
