@@ -1,5 +1,7 @@
 import random
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import support
@@ -77,3 +79,16 @@ def test_words_that_share_a_key_or_a_slot_stay_apart():
     text = "".join(f"const {name}={at};const_assert {name}=={at};" for at, name in enumerate(names))
     assert places(text) == []
     assert places("".join(f"const {name}=1;" for name in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")) == []
+
+
+@pytest.mark.skipif(not sw.is_compiled(), reason="only compiled nodes are freed without Python's guard")
+@pytest.mark.parametrize(("before", "after"), [("- " * 250, ""), ("(" * 120, ("+0" * 31 + ")") * 120)], ids=["-", "+"])
+def test_a_chain_of_deep_expressions_is_freed_on_a_small_stack(before, after):
+    text = "const a0 = 1;" + "".join(f"const a{at + 1} = {before}a{at}{after};" for at in range(120))
+    text += "fn f() " + "{" * 200 + "let x = a120;" + "}" * 200
+    former = threading.stack_size(512 << 10)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(places, text).result() == []
+    finally:
+        threading.stack_size(former)

@@ -100,6 +100,9 @@ class Accesses:
                 self.pairs[self.root(views[0]), self.root(views[1])] = None
 
 
+_NOTHING: Final[dict[Declaration, Accesses]] = {}
+
+
 def _builtin_access(name: str, has_sampler: bool) -> int:
     if has_sampler:
         return READ | SAMPLE | (COMPARE if "Compare" in name else FILTER)
@@ -117,4 +120,5 @@ def accesses_of(functions: list[Declaration]) -> dict[Declaration, Accesses]:
         accesses = Accesses(known)
         accesses.statement(function.function.body)
         known[function] = accesses
+        accesses._known = _NOTHING  # A cycle would keep the whole tree until the collector runs.
     return known
