@@ -11,6 +11,13 @@ ACCEPTED = rows("""
     : const mat2 m = mat2(1, 2, 3, 4) * mat2(2); int a[int((m * vec2(1)).y)]; main{ a[11] = 1; }
     : struct S { int a[2]; vec2 b; }; const S s = {{1, 2}, {3, 4},}; int a[s == s ? s.a[1] : 1]; main{ a[1] = 0; }
     : int a[]; void f() { a[3] = 1; } int a[5]; main{ a[a.length() - 1] = 1; }
+    : int , a; main{ int b[]; b[1] = 1; int b[3]; b[b.length() - 1] = a; }
+    frag: const vec2 a = dFdx(vec2(1)) + fwidth(2.0); int b[GL_FRAGMENT_SHADER + int(a.y)]; main{ b[0] = 1; }
+    rmiss EXT_ray_tracing: int a[GL_MISS_SHADER_EXT];
+    tesc: layout(vertices = 33) out;
+    EXT_buffer_reference: layout(buffer_reference) buffer R; \
+layout(buffer_reference, buffer_reference_align = 4) buffer R { double a; R next; }; \
+layout(push_constant) uniform P { R r; }; main{ r.next.a = 1; }
     : main{ int a[]; a[2] = 1; switch (a[2]) { int b; default: b = 1; } }
     : layout(constant_id = 0) gl_MaxImageUnits; shared int a[gl_MaxImageUnits];
     : layout(constant_id = 0) const bool b = true; struct S { vec2 a; }; const S s = b ? S(vec2(1)) : S(vec2(2));

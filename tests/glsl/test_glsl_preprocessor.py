@@ -3,7 +3,7 @@
 import pytest
 
 import shadewright as sw
-from shadewright.front.glsl.extensions import predefined
+from shadewright.front.glsl.extensions import PREDEFINED
 from shadewright.front.glsl.preprocessor.driver import preprocess
 
 HEADERS = {
@@ -16,7 +16,7 @@ HEADERS = {
 
 
 def run(text, version="460", **defines):
-    return preprocess(f"#version {version}\n{text}", "main.comp", defines, HEADERS, predefined)
+    return preprocess(f"#version {version}\n{text}", "main.comp", defines, HEADERS, PREDEFINED["comp"])
 
 
 def spelled(result):
@@ -36,6 +36,12 @@ def spelled(result):
         ("#if 0\n#if garbage $ '\n#else\nx\n#endif\n#elif -7 / 2 == -3 && 0x10 == 020\ny\n#endif", "y"),
         ("#ifdef GL_EXT_ray_query\nVULKAN __VERSION__\n#endif\n#ifdef GL_ES\nno\n#endif", "100 460"),
         ("#if 0\na\n/*\n#else\n*/ b // /*\nc \\\n#else\n\n # else\n__LINE__\n#endif", "11"),
+        ("GL_COMPUTE_SHADER GL_VERTEX_SHADER", "1 GL_VERTEX_SHADER"),
+        (
+            "abcdefgh_1_ijklmnopq abcdefgh_2_ijklmnopq\n#define abcdefgh_2_ijklmnopq 2\nabcdefgh_1_ijklmnopq abcdefgh_2_ijklmnopq",
+            "abcdefgh_1_ijklmnopq abcdefgh_2_ijklmnopq abcdefgh_1_ijklmnopq 2",
+        ),
+        ("#if 0\n" + "a / b\n\n" * 20 + "#endif\n__LINE__ ?", "44 ?"),
         ("__LINE__\n#line 40 7\n__LINE__ __FILE__", "2 40 7"),
         ("a/**/b // c \\\n d\ne\\\nf 1.e-3+.5f>>=2", "a b ef 1.e-3 + .5f >>= 2"),
         ("a\r\n#define B \\\r\n 2\r\nB\r#undef B\rB /* \udcff é */", "a 2 B"),
@@ -52,6 +58,7 @@ def test_tokens(text, expected):
     ("text", "code", "line"),
     [
         ("a $", "bad-token", 2),
+        ("a é", "bad-token", 2),
         ("\n/* open", "bad-token", 3),
         ('"open', "bad-token", 2),
         ("#iff", "directive", 2),
@@ -83,6 +90,12 @@ def test_errors(text, code, line):
 def test_essl_does_not_read_an_undefined_name_as_zero():
     assert run("#if A\n#endif").diagnostics == []
     assert [each.code for each in run("#if A\n#endif", "310 es").diagnostics] == ["directive"]
+
+
+def test_many_names_stay_apart():
+    names = [f"{'n' * (number % 24)}_{number}" for number in range(3000)]
+    text = "".join(f"#define {name} {number}\n" for number, name in enumerate(names)) + " ".join(names)
+    assert spelled(run(text)).split() == [str(number) for number in range(3000)]
 
 
 def test_defines_come_before_the_text():

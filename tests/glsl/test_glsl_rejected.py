@@ -22,10 +22,13 @@ REJECTED = {
         EXT_debug_printf: main{ @debugPrintfEXT("\\q"); }
     """,
     "glsl-version": """
+        vert 310es: main{ @void f(); }
         frag: @varying vec4 v;
         310es: @layout(binding = 0) uniform highp sampler1D s;
     """,
     "glsl-extension": """
+        vert 430: @layout(location = 1 + 1) in vec4 a;
+        vert 410: main{ @vec2(1).length(); }
         : @int64_t a;
         frag 330: @layout(binding = 0) uniform sampler2D s;
         frag 400: @layout(location = 0) in vec4 a;
@@ -55,6 +58,7 @@ REJECTED = {
         : @subroutine void f();
     """,
     "glsl-undeclared": """
+        vert 310es: @int a = GL_VERTEX_SHADER;
         : main{ @a = 1; a = 2; }
         : main{ { int a; } @a = 1; }
         : main{ @f(); } void f() { }
@@ -64,6 +68,8 @@ REJECTED = {
         vert: out gl_PerVertex { vec4 gl_Position; }; main{ @gl_PointSize = 1.0; }
     """,
     "glsl-redeclaration": """
+        : void f(const int a); @void f(int a) {}
+        vert 310es: void f(highp float a); @void f(mediump float a) {}
         : int a; @float a;
         : main{ int a; @int a; }
         : void f(int a) { @int a; }
@@ -95,6 +101,7 @@ REJECTED = {
         : main{ @uniform U { int a; }; }
     """,
     "glsl-qualifier": """
+        vert: main{ @invariant gl_PointSize; }
         : @uniform buffer int a;
         : @const const int a = 1;
         : @highp lowp int a;
@@ -120,6 +127,8 @@ REJECTED = {
         EXT_buffer_reference: layout(buffer_reference) buffer R { int a; }; void f(R r) { @const R s = r; }
     """,
     "glsl-layout": """
+        frag: @layout(location = 0, depth_any) out float a;
+        geom: layout(points) in; layout(points, max_vertices = 1) out; layout(location = 0, stream = 2) out B { @layout(stream = 1) vec4 a; };
         : @layout(bindng = 0) buffer B { int a; };
         : @layout(binding) buffer B { int a; };
         : @layout(std430 = 1, binding = 0) buffer B { int a; };
@@ -163,6 +172,9 @@ REJECTED = {
         rgen EXT_ray_tracing: layout(location = 0) rayPayloadEXT int a; @layout(location = 0) rayPayloadEXT int b;
     """,
     "glsl-interface": """
+        vert: @layout(location = 0) invariant out B { vec2 a; };
+        frag 310es: @layout(location = 0) in highp vec4 a[2][2];
+        vert 310es: struct S { vec2 a[2]; }; @layout(location = 0) out S a;
         : @layout(location = 0) in vec4 a;
         vert: @layout(location = 0) out bool a;
         vert: @layout(location = 0) flat in vec4 a;
@@ -175,6 +187,7 @@ REJECTED = {
         mesh NV_mesh_shader: @taskNV out T { int a; };
     """,
     "glsl-constant": """
+        vert 320es: layout(binding = 0) buffer B { int a; } b[2]; main{ @b[gl_VertexIndex].a; }
         : int n; @int a[n];
         : @int a[2.0];
         : @int a[(1, 2)];

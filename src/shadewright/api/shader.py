@@ -121,10 +121,11 @@ class Shader:
 
     def preprocessed(self) -> Preprocessed:
         """For GLSL. Never raises."""
-        from shadewright.front.glsl.extensions import predefined
+        from shadewright.front.glsl.extensions import PREDEFINED
         from shadewright.front.glsl.preprocessor.driver import preprocess
 
-        return preprocess(self.text, self.name, self.defines, self.includes, predefined, self.include_dirs, self.files)
+        macros = PREDEFINED[self.stage]
+        return preprocess(self.text, self.name, self.defines, self.includes, macros, self.include_dirs, self.files)
 
     def __repr__(self) -> str:
         return f"<Shader {self.name or ''} ({self.language})>"

@@ -144,6 +144,8 @@ def _check_member(unit: Unit, field: Field, block: Qualifier, is_last: bool) -> 
         unit.report(span, "glsl-qualifier", "`patch` and `nonuniformEXT` are not for single members")
     elif "xfb_buffer" in own.layout and own.get("xfb_buffer") != max(block.get("xfb_buffer"), 0):
         unit.report(span, "glsl-layout", "a member's `xfb_buffer` is that of its block")
+    elif "stream" in own.layout and own.get("stream") != max(block.get("stream"), 0):
+        unit.report(span, "glsl-layout", "a member's `stream` is that of its block")
     elif own.flags & (q.INTERPOLATION | q.AUXILIARY | q.INVARIANT) and not is_varying:
         unit.report(span, "glsl-qualifier", "only inputs and outputs take interpolation qualifiers and `invariant`")
     own.storage, own.flags, field.qualifier = storage, own.flags | block.flags, own

@@ -214,6 +214,8 @@ def requalify(unit: Unit, qualifier: Qualifier, name: str, span: i64) -> None:
         unit.report(span, "glsl-qualifier", "only a variable that has not been used yet can be qualified again")
     elif qualifier.flags & q.INVARIANT and (symbol.block or symbol).qualifier.storage not in (q.IN, q.OUT):
         unit.report(span, "glsl-qualifier", "only inputs and outputs can be `invariant`")
+    elif qualifier.flags & q.INVARIANT and unit.level:
+        unit.report(span, "glsl-qualifier", "a variable is made `invariant` outside functions")
     elif symbol.level and symbol.pointer is not None:
         unit.precise.append(symbol.pointer)
     else:

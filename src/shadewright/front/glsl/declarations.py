@@ -76,7 +76,8 @@ def declaration(parser: Parser) -> None:
         functions.function(parser, Field("", base, with_precision(unit, qualifier, base, parser.span)), marks)
         return
     attributes.ignore(unit, marks)
-    declarator(parser, qualifier, base, False)
+    if parser.kind != tk.COMMA:
+        declarator(parser, qualifier, base, False)
     while parser.accept(tk.COMMA):
         declarator(parser, qualifier, base, False)
     parser.expect(tk.SEMICOLON)
@@ -151,7 +152,7 @@ def declarator(parser: Parser, qualifier: Qualifier, base: Type, is_condition: b
         scopes.declare(unit, symbol)
     elif not unit.level:
         variables.declare(unit, symbol, value)
-    else:
+    elif value is not None or not variables.sizes_earlier_array(unit, symbol):
         # A value ends with its region, but a name may reach into the next case, or into a loop's step.
         _local(unit, symbol, value, not is_condition and parser.break_opcode != ops.LEAVE)
     return symbol

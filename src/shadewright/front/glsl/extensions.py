@@ -7,11 +7,13 @@ from typing import Final
 from mypy_extensions import i64
 
 from shadewright.base.suggest import did_you_mean
+from shadewright.front.glsl import stages
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.keyword_tables import EXPLICIT, FLOAT16_ARITHMETIC, INT8_ARITHMETIC, INT16_ARITHMETIC
 from shadewright.front.glsl.library.extension_tables import is_in_profile, supported_extensions
 from shadewright.front.glsl.parser import Parser
 from shadewright.front.glsl.preprocessor.result import Extension
+from shadewright.front.glsl.preprocessor.words import Predefined
 from shadewright.front.glsl.unit import Unit
 from shadewright.grammar.enums import Capability
 
@@ -38,11 +40,18 @@ def has_macro(name: str, es: bool) -> bool:
     return _MACROS[name][1] if es else _MACROS[name][0]
 
 
-def predefined(name: str, _version: int, profile: str) -> str | None:
-    """The preprocessor's `Predefined`."""
-    if name == "VULKAN":
-        return "100"
-    return "1" if has_macro(name, profile == "es") else None
+def _predefined(stage_macro: str) -> Predefined:
+    def value(name: str, _version: int, profile: str) -> str | None:
+        if name == "VULKAN":
+            return "100"
+        return "1" if has_macro(name, profile == "es") or (name == stage_macro and profile != "es") else None
+
+    return value
+
+
+# By the stage's suffix, or None while it is not known.
+PREDEFINED: Final[dict[str | None, Predefined]] = {None: _predefined("")}
+PREDEFINED.update({suffix: _predefined(macro) for suffix, macro in stages.MACROS.items()})
 
 
 def start(parser: Parser) -> None:

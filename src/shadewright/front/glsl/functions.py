@@ -48,6 +48,8 @@ def function(parser: Parser, result: Field, marks: list[Attribute]) -> None:
     attributes.apply_to_function(unit, overload.function, marks)
     attributes.apply_to_function(unit, overload.function, later_marks)
     if parser.accept(tk.SEMICOLON):
+        if unit.level:
+            unit.need(span, "a prototype inside a function", "", 0)
         return
     if parser.kind != tk.OPEN_BRACE:
         raise parser.expected("`;` or the function's body")
@@ -121,7 +123,9 @@ def _overload(unit: Unit, name: str, word: i64, result: Field, parameters: list[
     overloads = symbol.overloads = symbol.overloads or []
     for overload in overloads:
         if _have_same_types(overload.parameters, parameters):
-            if overload.result.type is not result.type or _directions(overload.parameters) != _directions(parameters):
+            if overload.result.type is not result.type or _passing(unit, overload.parameters) != _passing(
+                unit, parameters
+            ):
                 message = f"`{name}` has been declared with these parameter types, but another result or qualifiers"
                 error = unit.report(span, "glsl-redeclaration", message)
                 error.note("the earlier declaration is here", unit.sources.location(overload.function.span))
@@ -150,8 +154,10 @@ def _have_same_types(these: list[Field], those: list[Field]) -> bool:
     return True
 
 
-def _directions(parameters: list[Field]) -> list[int]:
-    return [parameter.qualifier.storage or q.IN for parameter in parameters]
+def _passing(unit: Unit, parameters: list[Field]) -> list[tuple[int, int, int]]:
+    """The qualifiers that a function's declarations must agree on."""
+    qualifiers = [parameter.qualifier for parameter in parameters]
+    return [(int(each.storage) or q.IN, each.flags & q.CONST, each.precision * unit.es) for each in qualifiers]
 
 
 def _define(parser: Parser, overload: Overload) -> None:

@@ -117,7 +117,7 @@ def _add_stages() -> None:
     _add(rates, DEFAULTS, _IN, s.COMPUTE, "GL_QCOM_tile_shading", lowest=1)
     _add("non_coherent_attachment_readqcom", DEFAULTS, _IN, s.FRAGMENT | s.COMPUTE, "GL_QCOM_tile_shading")
     _add("num_views=", DEFAULTS, _IN, s.VERTEX, "GL_OVR_multiview GL_OVR_multiview2", lowest=1)
-    _add("vertices=", DEFAULTS, _OUT, s.TESS_CONTROL, lowest=1, highest=32)
+    _add("vertices=", DEFAULTS, _OUT, s.TESS_CONTROL, lowest=1)
     _add(
         "equal_spacing fractional_even_spacing fractional_odd_spacing",
         DEFAULTS,

@@ -39,7 +39,7 @@ def parse(parser: Parser, qualifier: Qualifier) -> None:
 
             set_offset(unit, qualifier, expressions.assignment(parser))
         elif has_value:
-            value = expressions.known_integer(parser, "the value of `{}`", name)
+            value = _value(parser, name)
         if name == "shared" or name == "packed":
             unit.report(span, "glsl-vulkan", f"GLSL for Vulkan has no `{name}` layout", "use `std140` or `std430`")
         elif name == "pixel_center_integer":
@@ -54,6 +54,16 @@ def parse(parser: Parser, qualifier: Qualifier) -> None:
         if not parser.accept(tk.COMMA):
             break
     parser.expect(tk.CLOSE)
+
+
+def _value(parser: Parser, name: str) -> int | None:
+    start, span, is_number = parser.at, parser.span, parser.kind == tk.NUMBER
+    value = expressions.known_integer(parser, "the value of `{}`", name)
+    if value is not None and not (is_number and parser.at == start + 1):
+        parser.unit.need(
+            parser.since(span), "a layout value that is not a plain number", "GL_ARB_enhanced_layouts", 440
+        )
+    return value
 
 
 def _set(unit: Unit, qualifier: Qualifier, name: str, row: LayoutName, value: int, span: i64) -> None:

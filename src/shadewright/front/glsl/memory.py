@@ -219,10 +219,18 @@ def _store(unit: Unit, target: Operand, pointer: Value, value: Value) -> None:
 
 def _qualify(unit: Unit, operand: Operand, access: Value) -> None:
     if operand.alignment:
-        literal = unit.program.literal
-        access.operands += [literal(MemoryAccess.Aligned), literal(operand.alignment & -operand.alignment)]
+        # Vulkan aligns every scalar to its size, whatever less `buffer_reference_align` promises.
+        alignment, literal = max(operand.alignment & -operand.alignment, _widest(operand.type)), unit.program.literal
+        access.operands += [literal(MemoryAccess.Aligned), literal(alignment)]
     if operand.flags & q.ORDERED and not operand.type.kind & t.OPAQUE:
         unit.qualified_accesses.append((access, operand.flags))
+
+
+def _widest(type: Type) -> int:
+    """The bytes of its largest scalar."""
+    if type.contains & (t.HAS_64_BITS | t.REFERENCE):
+        return 8
+    return 4 if type.contains & t.HAS_32_BITS else 2 if type.contains & (t.HAS_INT16 | t.HAS_FLOAT16) else 1
 
 
 def _copied(unit: Unit, value: Value, type: Type, wanted: nodes.Type) -> Value:

@@ -230,6 +230,8 @@ def _note_index(unit: Unit, array: Operand, index: int, span: i64) -> None:
     if index == VARIABLY_INDEXED and unit.es and storage == q.OUT and unit.stage == stages.FRAGMENT:
         if array.qualifier.builtin < 0:
             unit.report(span, "glsl-constant", "in GLSL ES, the index into an array of fragment outputs is constant")
+    elif index == VARIABLY_INDEXED and is_descriptor and unit.es and storage == q.BUFFER:
+        unit.report(span, "glsl-constant", "in GLSL ES, the index into an array of buffer blocks is constant")
     elif index == VARIABLY_INDEXED and is_descriptor and unit.es:
         what = "an index into an array of resources that is not constant"
         unit.need(span, what, "GL_EXT_gpu_shader5 GL_OES_gpu_shader5", 0, 320)
@@ -252,6 +254,8 @@ def length(unit: Unit, base: Operand, result: Type, span: i64) -> Operand:
     type, builder = base.type, unit.builder
     if result is t.INT64:
         unit.need(span, "`length64`", "GL_EXT_shader_64bit_indexing")
+    if type.kind & (t.VECTOR | t.MATRIX):
+        unit.need(span, f"the `length` of a `{type}`", "GL_ARB_shading_language_420pack", 420, 0)
     builder.span = span
     if type.kind == t.COOPERATIVE_MATRIX:
         opcode = op.CooperativeMatrixLengthKHR if type.family == "coopmat" else op.CooperativeMatrixLengthNV

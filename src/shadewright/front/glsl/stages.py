@@ -28,6 +28,14 @@ BY_SUFFIX: Final[dict[str, int]] = {
     "comp": COMPUTE, "task": TASK, "mesh": MESH, "rgen": RAY_GENERATION, "rint": INTERSECTION, "rahit": ANY_HIT,
     "rchit": CLOSEST_HIT, "rmiss": MISS, "rcall": CALLABLE,
 }  # fmt: skip
+# glslang defines these outside GLSL ES, and shaders that hold several stages rely on them.
+MACROS: Final[dict[str, str]] = {
+    "vert": "GL_VERTEX_SHADER", "tesc": "GL_TESSELLATION_CONTROL_SHADER", "tese": "GL_TESSELLATION_EVALUATION_SHADER",
+    "geom": "GL_GEOMETRY_SHADER", "frag": "GL_FRAGMENT_SHADER", "comp": "GL_COMPUTE_SHADER",
+    "task": "GL_TASK_SHADER_EXT", "mesh": "GL_MESH_SHADER_EXT", "rgen": "GL_RAY_GENERATION_SHADER_EXT",
+    "rint": "GL_INTERSECTION_SHADER_EXT", "rahit": "GL_ANY_HIT_SHADER_EXT", "rchit": "GL_CLOSEST_HIT_SHADER_EXT",
+    "rmiss": "GL_MISS_SHADER_EXT", "rcall": "GL_CALLABLE_SHADER_EXT",
+}  # fmt: skip
 NAMES: Final[dict[int, str]] = {
     VERTEX: "vertex", TESS_CONTROL: "tessellation control", TESS_EVALUATION: "tessellation evaluation",
     GEOMETRY: "geometry", FRAGMENT: "fragment", COMPUTE: "compute", TASK: "task", MESH: "mesh",

@@ -65,6 +65,7 @@ HAS_ENCODED_FLOAT: Final = 1 << 26
 HAS_UNSIZED: Final = 1 << 27
 HAS_SPECIALIZED_SIZE: Final = 1 << 28
 HAS_ERROR: Final = 1 << 29
+HAS_32_BITS: Final = 1 << 30
 HAS_NARROW: Final = HAS_INT8 | HAS_INT16 | HAS_FLOAT16
 
 _MOST_SEARCHED: Final = 16
@@ -206,7 +207,7 @@ def _scalar(name: str, prefix: str, category: int, width: int, ir: nodes.Type | 
     elif width == 16:
         scalar.contains |= HAS_FLOAT16 if category == FLOATING else HAS_INT16
     else:
-        scalar.contains |= HAS_INT8 if width == 8 else HAS_64_BITS if width == 64 else 0
+        scalar.contains |= HAS_INT8 if width == 8 else HAS_64_BITS if width == 64 else HAS_32_BITS
     SCALARS.append(scalar)
     vectors = [_named(Type(f"{prefix}vec{count}", VECTOR, scalar, count)) for count in range(2, 5)]
     _SHAPES.extend([scalar, *vectors])

@@ -32,8 +32,13 @@ def declare(unit: Unit, symbol: Symbol, value: Value | None) -> None:
     qualifier, type, span = symbol.qualifier.copy(), symbol.type, symbol.span
     symbol.qualifier = qualifier
     layouts.check(unit, qualifier, qualifier.storage, k.VARIABLE, span)
-    if built_ins.redeclare(unit, symbol) or _sizes_earlier_array(unit, symbol):
+    if built_ins.redeclare(unit, symbol) or sizes_earlier_array(unit, symbol):
         return
+    if unit.stage == stages.FRAGMENT:
+        for name in qualifier.layout:
+            if name.startswith("depth_") or name == "origin_upper_left":
+                owner = "gl_FragDepth" if name.startswith("depth_") else "gl_FragCoord"
+                unit.report(span, "glsl-layout", f"`{name}` is only for `{owner}`")
     if qualifier.flags & q.PER_VIEW and type.kind == t.ARRAY:
         type = symbol.type = unit.types.array(stage_arrays.with_views(unit, type.element, span), type.count)
     if unit.es and type.contains & t.HAS_UNSIZED and qualifier.storage in (q.NONE, q.SHARED):
@@ -48,10 +53,10 @@ def declare(unit: Unit, symbol: Symbol, value: Value | None) -> None:
         _initialize(unit, symbol, pointer, value)
 
 
-def _sizes_earlier_array(unit: Unit, symbol: Symbol) -> bool:
+def sizes_earlier_array(unit: Unit, symbol: Symbol) -> bool:
     type = symbol.type
     earlier = unit.symbols.get(symbol.name) if type.kind == t.ARRAY else None
-    if earlier is None or earlier.pointer is None or unit.es:
+    if earlier is None or earlier.pointer is None or earlier.level != unit.level or unit.es:
         return False
     if earlier.type.kind != t.ARRAY or earlier.type.count or earlier.type.element is not type.element:
         return False
@@ -221,6 +226,10 @@ def _check_varying(unit: Unit, symbol: Symbol) -> None:
         problem = f"{what} cannot be of type `{type}`"
     elif is_outermost and is_input and unit.es and type.kind == t.ARRAY:
         problem = f"in GLSL ES, {what} cannot be an array"
+    elif unit.es and stage & (stages.VERTEX | stages.FRAGMENT) and not flags & q.PER_VERTEX and _is_nested(type):
+        problem = f"in GLSL ES, {what} cannot have an array or a struct inside an array or a struct"
+    elif flags & q.INVARIANT and type.innermost().kind == t.BLOCK:
+        problem = "a block cannot be `invariant`, though its members can"
     elif flags & q.PATCH and (is_input == (stage == stages.TESS_CONTROL) or flags & q.INTERPOLATION):
         problem = f"{what} cannot be {'both interpolated and ' if flags & q.INTERPOLATION else ''}`patch`"
     elif flags & q.PER_TASK and (type.innermost().kind != t.BLOCK or is_input != (stage == stages.MESH)):
@@ -233,6 +242,11 @@ def _check_varying(unit: Unit, symbol: Symbol) -> None:
         check_interpolated(unit, Field(symbol.name, type, qualifier, symbol.span), False)
     if problem:
         unit.report(symbol.span, "glsl-interface", problem)
+
+
+def _is_nested(type: Type) -> bool:
+    parts = [type.element] if type.kind == t.ARRAY else [field.type for field in type.fields]
+    return type.innermost().kind != t.BLOCK and any(part.kind & (t.ARRAY | t.STRUCT) for part in parts)
 
 
 def check_interpolated(unit: Unit, varying: Field, is_member: bool) -> None:

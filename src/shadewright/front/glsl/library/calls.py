@@ -123,6 +123,8 @@ def _apply(call: Call, span: i64) -> Operand:
         return unit.faulty(span)
     unit.builder.span = span
     declare(unit, signature.declares)
+    if op.DPdx <= signature.opcode <= op.FwidthCoarse and is_constant(call.values[0]):
+        return Operand(call.result, unit.program.zero(call.type), span)
     if not signature.pure:
         unit.effects += 1
     result: Value | None = None
