@@ -47,7 +47,17 @@ def check(
         from shadewright.api import wgsl
 
         return wgsl.check(shader, entry, constants)
-    validity = validity_of(shader, target, target is None, entry, rules, grammar, constants)
+    # The collector stays paused until the module is freed, or it would walk all of that first.
+    room = make_room()
+    try:
+        return _report(
+            validity_of(shader, target, target is None, entry, rules, grammar, constants), target, constants, rules
+        )
+    finally:
+        give_back(room)
+
+
+def _report(validity: Validity, target: str | None, constants: ConstantValues, rules: Rules | None) -> Report:
     if constants:
         validity.specialize(constants)
     return with_offers(validity, validity.diagnostics, target, None, constants, rules)

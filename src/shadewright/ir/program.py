@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from shadewright.base import numerics
 from shadewright.base.diagnostics import ShaderError
-from shadewright.base.int_map import IntMap
+from shadewright.base.int_map import SCATTER, IntMap
 from shadewright.base.source import NO_SPAN, Sources
 from shadewright.base.target import SPIRV_1_0, SPIRV_1_6
 from shadewright.grammar import op
@@ -21,6 +21,9 @@ from shadewright.ir.types import BOOL, I32, U32, VOID, Types
 from shadewright.spirv import forms
 
 _LITERAL_KEY: Final = VOID.index
+# A scalar of up to 32 bits has an exact key above the mask; any other interned value has a hash within it.
+_KEY_MASK: Final = (1 << 60) - 1
+_SCALAR_KEYS: Final = 1 << 61
 
 
 @final
@@ -56,9 +59,8 @@ class Program:
         self.line_files: list[Value] = []
         # The functions that the running pass has made for its own use, by whatever tells them apart.
         self.helpers: dict[object, Function] = {}
-        self._scalars = vec[Value](capacity=16)
-        self._scalar_indexes = IntMap()
-        self._others: dict[object, Value] = {}
+        self._shared = vec[Value](capacity=16)
+        self._indexes = IntMap()
 
     def refusal(self, span: int, code: str, message: str, help: str | None = None) -> ShaderError:
         return self.sources.refusal(span, code, message, help)
@@ -86,15 +88,9 @@ class Program:
         opcode = ops.LITERAL if type.index == _LITERAL_KEY else op.Constant
         if not 0 <= bits <= 0xFFFFFFFF:
             return self._interned(opcode, type, NO_VALUES, bits)
-        key = i64(type.index) << 32 | i64(bits)
-        index = self._scalar_indexes.get(key)
-        if index >= 0:
-            return self._scalars[index]
-        value = self.global_value(opcode, type, NO_VALUES)
-        value.bits = bits
-        self._scalar_indexes.add(key, len(self._scalars))
-        self._scalars = append(self._scalars, value)
-        return value
+        key = _SCALAR_KEYS | i64(type.index) << 32 | i64(bits)
+        index = self._indexes.get(key)
+        return self._shared[index] if index >= 0 else self._new_interned(key, opcode, type, NO_VALUES, bits)
 
     def literal(self, word: int) -> Value:
         return self.scalar(VOID, word)
@@ -164,11 +160,26 @@ class Program:
         return self._interned(op.ExtInstImport, VOID, NO_VALUES, 0, name)
 
     def _interned(self, opcode: int, type: Type, operands: list[Value], bits: int = 0, name: str = "") -> Value:
-        key = opcode, type, tuple(operands), bits, name
-        value = self._others.get(key)
-        if value is None:
-            value = self._others[key] = self.global_value(opcode, type, operands)
-            value.bits, value.name = bits, name
+        key = (i64(id(type)) + i64(opcode)) * SCATTER ^ i64((bits ^ bits >> 31) & _KEY_MASK) ^ i64(hash(name))
+        for operand in operands:
+            key = (key * SCATTER ^ i64(id(operand))) & _KEY_MASK
+        key &= _KEY_MASK
+        # Values whose keys collide take the following ones.
+        while (index := self._indexes.get(key)) >= 0:
+            value = self._shared[index]
+            if value.opcode == opcode and value.type is type and value.bits == bits and value.name == name:
+                if value.operands == operands:
+                    return value
+            key += 1
+        value = self._new_interned(key, opcode, type, operands, bits)
+        value.name = name
+        return value
+
+    def _new_interned(self, key: i64, opcode: int, type: Type, operands: list[Value], bits: int) -> Value:
+        value = self.global_value(opcode, type, operands)
+        value.bits = bits
+        self._indexes.add(key, len(self._shared))
+        self._shared = append(self._shared, value)
         return value
 
     def decoration(self, kind: int, word: int = -1) -> Decoration:

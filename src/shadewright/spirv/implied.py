@@ -54,6 +54,8 @@ def _is_scopeless(instruction: Instruction) -> bool:
     opcode = instruction.opcode
     if opcode in (op.Load, op.Store):
         return instruction.size <= 4
+    if opcode in (op.Variable, op.FunctionCall, op.ExtInst):
+        return True
     return (
         op.AccessChain <= opcode <= op.CopyObject
         or op.ConvertFToU <= opcode <= op.BitCount

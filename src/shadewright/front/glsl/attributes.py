@@ -81,10 +81,15 @@ def loop_control(unit: Unit, attributes: list[Attribute]) -> list[int]:
             unit.report(attribute.span, "glsl-attribute", f"`{attribute.name}` cannot be {value}")
         elif unit.spirv >= SPIRV_1_4 or bit <= LoopControl.DontUnroll:
             chosen[bit] = None if value is None else value & 0xFFFFFFFF
-    for bit in [LoopControl.Unroll, LoopControl.PeelCount, LoopControl.PartialCount]:
-        if LoopControl.DontUnroll in chosen and bit in chosen:
-            del chosen[bit]
-    return [sum(chosen), *[value for _, value in sorted(chosen.items()) if value is not None]]
+    if LoopControl.DontUnroll in chosen:
+        for bit in LoopControl.Unroll, LoopControl.PeelCount, LoopControl.PartialCount:
+            chosen.pop(bit, None)
+    words = [0]
+    for bit in sorted(chosen):
+        words[0] |= bit
+        if (value := chosen[bit]) is not None:
+            words.append(value)
+    return words
 
 
 def apply_to_function(unit: Unit, function: Function, attributes: list[Attribute]) -> None:

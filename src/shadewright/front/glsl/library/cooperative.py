@@ -1,8 +1,8 @@
 """Cooperative matrices and vectors."""
 
-# interpreted
-
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -26,18 +26,24 @@ from shadewright.ir.nodes import Value
 from shadewright.ir.program import is_constant
 from shadewright.ir.types import U32
 
-_SIGNED = [
+_SIGNED: Final = [
     CooperativeMatrixOperands.MatrixASignedComponentsKHR, CooperativeMatrixOperands.MatrixBSignedComponentsKHR,
     CooperativeMatrixOperands.MatrixCSignedComponentsKHR, CooperativeMatrixOperands.MatrixResultSignedComponentsKHR,
 ]  # fmt: skip
-_INTERLEAVED = CooperativeMatrixLayout.RowBlockedInterleavedARM, CooperativeMatrixLayout.ColumnBlockedInterleavedARM
-_ADDRESSING = {
+_INTERLEAVED: Final = (
+    CooperativeMatrixLayout.RowBlockedInterleavedARM,
+    CooperativeMatrixLayout.ColumnBlockedInterleavedARM,
+)
+_ADDRESSING: Final = {
     "view": TensorAddressingOperands.TensorView,
     "decodeFunc": TensorAddressingOperands.DecodeFunc,
     "decodeVectorFunc": TensorAddressingOperands.DecodeVectorFunc,
 }
 # The positions among a matrix type's operands.
-_SCOPE, _ROWS, _COLUMNS, _USE = range(4)
+_SCOPE: Final = 0
+_ROWS: Final = 1
+_COLUMNS: Final = 2
+_USE: Final = 3
 
 
 def _buffer(call: Call, index: int) -> Value | None:
@@ -158,9 +164,8 @@ def per_element(call: Call) -> Value | None:
     if call.type is not matrix.type:
         return call.refuse(0, "must have the type of `m`")
     extra = [each.type.element if each.type.opcode == matrix.type.opcode else each.type for each in more]
-    if _function_type(call, function) not in (
-        [component, U32, U32, component, *types] for types in (extra, [each.type for each in more])
-    ):
+    head = [component, U32, U32, component]
+    if _function_type(call, function) not in (head + extra, head + [each.type for each in more]):
         return call.refuse(2, "must return a component from a row, a column, a component and the rest, all `const in`")
     _require(call, Capability.CooperativeMatrixPerElementOperationsEXT)
     return call.unit.builder.emit(op.CooperativeMatrixPerElementOpEXT, call.type, call.values[1:])

@@ -1,8 +1,8 @@
 """The types that take parameters: cooperative matrices and vectors, long vectors and tensors."""
 
-# interpreted
-
 from __future__ import annotations
+
+from typing import Final
 
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.operands import Operand
@@ -14,7 +14,7 @@ from shadewright.ir.nodes import Value
 from shadewright.ir.program import is_constant
 
 # The parameters of each type; those after a `|` may be left out.
-PARAMETERS = {
+PARAMETERS: Final = {
     "coopmat": "type scope rows columns use",
     **dict.fromkeys(["fcoopmatNV", "icoopmatNV", "ucoopmatNV"], "bits scope rows columns"),
     "coopvecNV": "type components",
@@ -23,15 +23,15 @@ PARAMETERS = {
     "tensorLayoutNV": "dimensions | clampMode",
     "tensorViewNV": "dimensions | hasDimensions p0 p1 p2 p3 p4",
 }
-_RANGES = {"use": range(3), "dimensions": range(1, 6), "clampMode": range(5), "scope": range(1, 7)}
-_POSITIVE = ("rows", "columns", "components", "rank")
-_LARGEST = 1 << 16
-_NV_COMPONENTS = {
+_RANGES: Final = {"use": range(3), "dimensions": range(1, 6), "clampMode": range(5), "scope": range(1, 7)}
+_POSITIVE: Final = ("rows", "columns", "components", "rank")
+_LARGEST: Final = 1 << 16
+_NV_COMPONENTS: Final = {
     "f": {16: t.FLOAT16, 32: t.FLOAT, 64: t.DOUBLE},
     "i": {8: t.INT8, 16: t.INT16, 32: t.INT},
     "u": {8: t.UINT8, 16: t.UINT16, 32: t.UINT},
 }
-_TENSOR_EXTENSIONS = {t.BFLOAT16: "bfloat16", t.FLOAT_E5M2: "float_e5m2", t.FLOAT_E4M3: "float_e4m3"}
+_TENSOR_EXTENSIONS: Final = {t.BFLOAT16: "bfloat16", t.FLOAT_E5M2: "float_e5m2", t.FLOAT_E4M3: "float_e4m3"}
 
 
 def generic_type(unit: Unit, name: str, parameters: list[Operand], span: int) -> Type:

@@ -1,12 +1,11 @@
 """Reads the rows of `function_tables`, and chooses among a function's overloads as the specification's 6.1 says."""
 
-# interpreted
-
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from typing import Final, final
 
 from shadewright.front.glsl import qualifiers as q
 from shadewright.front.glsl import types as t
@@ -22,12 +21,13 @@ from shadewright.grammar.extended import GLSL
 from shadewright.grammar.load import BUILT_IN
 from shadewright.ir import ops
 
-PRECISIONS = {"lowp": q.LOW, "mediump": q.MEDIUM, "highp": q.HIGH}
-_MODES = {"const": s.CONSTANT, "each": s.SPREAD, "out": s.OUT, "place": s.PLACE}
-_STEPS = {"$": s.ARGUMENT, "#": s.NUMBER, "=": s.LITERAL}
-_CHOICES = [t.FLOATING, t.SIGNED, t.UNSIGNED, t.LOGICAL]
+PRECISIONS: Final = {"lowp": q.LOW, "mediump": q.MEDIUM, "highp": q.HIGH}
+_MODES: Final = {"const": s.CONSTANT, "each": s.SPREAD, "out": s.OUT, "place": s.PLACE}
+_STEPS: Final = {"$": s.ARGUMENT, "#": s.NUMBER, "=": s.LITERAL}
+_CHOICES: Final = [t.FLOATING, t.SIGNED, t.UNSIGNED, t.LOGICAL]
 
 
+@final
 class Form:
     """A row with one choice of its sizes and optional parameters. A parameter is its mode, pattern and name."""
 
@@ -58,7 +58,7 @@ def _forms(name: str, image: Type | None) -> list[Form]:
             rows = [] if image is None else rows_for(name, family, image)
         for row in rows:
             sizes = [(columns, rows) for columns in "234" for rows in "234"] if "{" in row.signature else [("", "")]
-            for text in dict.fromkeys(row.signature.format(C=columns, R=rows) for columns, rows in sizes):
+            for text in dict.fromkeys([row.signature.format(C=columns, R=rows) for columns, rows in sizes]):
                 parts = text.removesuffix(")").split("|")
                 found += [Form(row, ",".join(parts[: count + 1])) for count in range(len(parts))]
     return found
@@ -103,6 +103,7 @@ def _shape(form: Form, arguments: list[Type]) -> Type | None:
     return t.FLOAT
 
 
+@final
 class _Candidate:
     def __init__(self, form: Form, scalar: Type, shape: Type, types: list[Type], ranks: list[int]) -> None:
         self.form, self.scalar, self.shape, self.types, self.ranks = form, scalar, shape, types, ranks

@@ -61,7 +61,7 @@ def _rows(name: str) -> list[tuple[_Row, _Row | None]]:
             if name in (each.name, each.type) or (not each.name and name in each.members):
                 row = _block_row(each)
                 rows.append((row, next((member for member in row.members if member.name == name), None)))
-        if rows:
+        if rows or name in tables.CONSTANTS:
             _ROWS[name] = rows
     return rows
 

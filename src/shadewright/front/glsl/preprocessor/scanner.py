@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.strings import read_i64_le
+from librt.strings import read_i32_le, read_i64_le
 from mypy_extensions import i64
 
 from shadewright.base.source import make_span
@@ -25,6 +25,7 @@ _SPACE: Final = 32
 _HASH: Final = 35
 _STAR: Final = 42
 _SLASH: Final = 47
+_FOUR_SPACES: Final = 0x20202020
 _EACH_BYTE: Final = 0x0101010101010101
 _NEWLINES: Final = 0x0A0A0A0A0A0A0A0A
 _CARRIES: Final = 0x7F7F7F7F7F7F7F7F
@@ -187,6 +188,8 @@ class Scanner:
                 self.line += 1
                 self.line_start = at
                 self.starts_line = True
+                while read_i32_le(data, at) == _FOUR_SPACES:
+                    at += 4
             elif code == _SLASH or code == BACKSLASH:
                 after = self._after_comment(at)
                 if after == at:
