@@ -9,13 +9,13 @@ import pytest
 import support
 
 import shadewright as sw
-from shadewright.base.source import Sources
 from shadewright.front.glsl import stages
 from shadewright.front.glsl import types as t
 from shadewright.front.glsl.library import variable_tables
 from shadewright.front.glsl.library.function_tables import FUNCTIONS
 from shadewright.front.glsl.library.gates import gates_of
 from shadewright.front.glsl.library.overloads import forms, instance
+from shadewright.front.glsl.preprocessor.driver import preprocess
 from shadewright.front.glsl.unit import Unit
 
 # Calls that take types with parameters are written out in these files.
@@ -116,7 +116,7 @@ def _argument(name, mode, word, type, result, globals):
 
 
 def function_shaders(images_per_function):
-    unit, shaders, chance = Unit(Sources(), stages.COMPUTE, 460, False, 0), Shaders(), random.Random(1)
+    unit, shaders, chance = Unit(preprocess(""), stages.COMPUTE, 460, False, 0), Shaders(), random.Random(1)
     for name, rows in FUNCTIONS.items():
         images = (
             [None]
