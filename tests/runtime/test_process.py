@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +9,9 @@ import pytest
 import support
 
 import shadewright as sw
+from shadewright.runtime import process
 from shadewright.runtime.local import choose
-from shadewright.runtime.messages import Adapter, Capture, Job, Program, Setup
+from shadewright.runtime.messages import Adapter, Capture, Job, Memory, Program, Setup
 from shadewright.runtime.process import DRIVER
 
 CORE = support.CASES / "core"
@@ -53,9 +55,53 @@ class TestOnLavapipe:
         shader = compute("layout(binding = 0) buffer B { uint n; }; void main() { atomicAdd(n, 1); }")
         assert failure(lambda: sw.run(shader, {"n": 0}, (65535, 30000), timeout=0.3)).code == "driver-timeout"
 
+    @pytest.mark.skipif(os.name != "posix", reason="uses SIGSTOP")
+    def test_the_time_limit_while_a_buffer_is_sent(self):
+        total(1)
+        DRIVER._child.process.send_signal(signal.SIGSTOP)
+        buffers = {"values": np.ones(1 << 22, "f4"), "total": 0}
+        assert failure(lambda: sw.run(CORE / "atomic_sum.spv", buffers, timeout=0.2)).code == "driver-timeout"
+
+    @pytest.mark.parametrize("timeout", [None, 1e9, float("inf")])
+    def test_no_time_limit(self, timeout):
+        assert sw.run(CORE / "atomic_sum.spv", {"values": [1, 2], "total": 0}, timeout=timeout)["total"] == 3
+
+    @pytest.mark.parametrize("is_staged", [False, True])
+    def test_buffers_of_one_size_in_turn(self, is_staged, compute, monkeypatch):
+        if is_staged:
+            # As on a discrete GPU, no memory is fit for both sides.
+            hide = "from shadewright.runtime import storage; storage._SHARED = -1; from shadewright"
+            monkeypatch.setattr(process, "_BOOT", process._BOOT.replace("from shadewright", hide))
+            monkeypatch.setenv("VK_ANOTHER_CHILD", "staged")
+        shader = compute("""
+            layout(local_size_x = 64) in;
+            layout(binding = 0) readonly buffer A { uint a[]; }; layout(binding = 1) buffer B { uint b[]; };
+            void main() { b[gl_GlobalInvocationID.x] += a[gl_GlobalInvocationID.x]; }""")
+        random, rounds = np.random.default_rng(1), []
+        for count in 64, 64, 1 << 20, 1 << 20, 64:
+            a, b = random.integers(1 << 30, size=(2, count), dtype="u4")
+            rounds.append((a[::-1], b, b.copy(), sw.run(shader, {"a": a[::-1], "b": b}, count // 64)))
+        for a, b, before, result in rounds:
+            assert np.array_equal(result["b"], a + before)
+            assert np.array_equal(result["a"], a)
+            assert np.array_equal(b, before)
+
+    def test_a_buffer_that_is_only_read_comes_back_as_a_copy(self, compute):
+        shader = compute("layout(binding = 0) readonly buffer A { uint a[]; }; void main() { uint n = a[0]; }")
+        given = np.arange(4, dtype="u4")
+        result = sw.run(shader, {"a": given})["a"]
+        result += 1
+        assert (given.tolist(), result.tolist()) == ([0, 1, 2, 3], [1, 2, 3, 4])
+
+    @pytest.mark.skipif(os.name != "posix", reason="closes descriptors")
+    def test_a_program_without_standard_streams(self, tmp_path):
+        script(tmp_path, "os.closerange(0, 3); os._exit(total() != 3)")
+
     def test_an_error_of_the_driver(self):
-        job = Job(Setup(0, ("VK_EXT_absent",), ()), Program(b"", "", (), (), 0, 0), [], [], [], b"", (1, 1, 1))
-        found = failure(lambda: DRIVER.ask(job))
+        # It fails before it has taken the buffer, which is more than the socket holds.
+        setup, memories = Setup(0, ("VK_EXT_absent",), ()), [Memory("large", 1 << 24, False)]
+        job = Job(setup, Program(b"", "", (), (), 0, 0), memories, [], [], b"", (1, 1, 1))
+        found = failure(lambda: DRIVER.ask(job, sent=[bytes(1 << 24)]))
         assert (found.code, found.message.split()[-1]) == ("driver-error", "VK_ERROR_EXTENSION_NOT_PRESENT")
 
     def test_threads_share_one_child(self):
@@ -82,7 +128,7 @@ print(total(), DRIVER._child.process.pid == first, first)
             os.kill(int(child), 0)
 
     def test_the_child_ends_when_its_pipe_closes(self, tmp_path):
-        text = "total(); DRIVER._child.requests.close(); print(DRIVER._child.process.wait(60), total())"
+        text = "total(); DRIVER._child.process.stdin.close(); print(DRIVER._child.process.wait(60), total())"
         assert script(tmp_path, text) == ["0", "3"]
 
     def test_a_missing_driver(self, monkeypatch, tmp_path):

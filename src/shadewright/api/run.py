@@ -3,22 +3,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any
 
-from shadewright.api.binary import raise_if_failed
+from shadewright.api.binary import Binary, raise_if_failed
 from shadewright.api.check import validity_of, with_offers
 from shadewright.api.options import ConstantValues, GrammarOrPath, ShaderOrPath
 from shadewright.api.reflect import interface_of
 from shadewright.base.diagnostics import Diagnostic, Report, ShaderError, UsageError
-from shadewright.device.verdict import enablement
+from shadewright.device.conditions import MET, parse_formula
+from shadewright.device.needs import Requirement
+from shadewright.device.requirements import Requirements
+from shadewright.device.verdict import enablement, judge
+from shadewright.grammar.enums import Capability
 from shadewright.interface.records import EntryPoint, Interface
 from shadewright.runtime.local import describe, local_adapter
-from shadewright.runtime.messages import NoDeviceError
+from shadewright.runtime.messages import Adapter, NoDeviceError, Products
 from shadewright.runtime.process import DRIVER
+from shadewright.spirv.specialize import Constants
 
 DEFAULT_TIMEOUT = 60.0
+_FLEXIBLE = "cooperativeMatrixFlexibleDimensions"
 
 
 def run(
@@ -58,23 +65,44 @@ def run(
     adapter = local_adapter(device)
     described = describe(adapter)
     try:
+        if Capability.CooperativeMatrixKHR in binary.module.capabilities:
+            _require_matrices(binary, constants, chosen, adapter, needs)
         setup = jobs.setup_of(adapter, described, enablement(needs, described))
     except ShaderError as error:
         found = binary.placed(error.report.diagnostics)
         raise ShaderError(with_offers(validity, found, None, described, constants, None)) from None
     plan = Plan(interface, chosen, buffers or {}, push_constants)
     try:
-        written = DRIVER.ask(jobs.job_of(plan, binary.module.data, setup, described, counts), timeout)
+        job, outputs = jobs.job_of(plan, binary.module.data, setup, described, counts), plan.outputs()
+        DRIVER.ask(job, timeout, plan.contents, outputs)
     except ShaderError as error:
         for diagnostic in error.report.diagnostics:
             diagnostic.location.file = binary.name
         raise
-    return plan.results(written)
+    return plan.results(outputs)
 
 
 def require_numpy() -> None:
     if find_spec("numpy") is None:
         raise NoDeviceError("running a shader needs NumPy and the Vulkan binding: pip install 'shadewright[run]'")
+
+
+def _require_matrices(
+    binary: Binary, constants: ConstantValues, entry: EntryPoint, adapter: Adapter, needs: Requirements
+) -> None:
+    """Adds to `needs` if only flexible sizes will do. Raises `ShaderError` if none will."""
+    from shadewright.runtime.matrices import Matrices
+
+    device = describe(adapter)
+    # A device without cooperative matrices has no list of them to ask for.
+    raise_if_failed(judge(needs, device))
+    flexible = Requirement(parse_formula(_FLEXIBLE), "choose the sizes of cooperative matrices freely", None, 10165)
+    products = DRIVER.ask(Products(adapter.number, flexible.state(device) == MET))
+    folded, invocations = Constants(binary.module, binary.pending(constants)), math.prod(entry.workgroup_size or ())
+    matrices = Matrices(binary.module, folded, entry.name, invocations, device.name, products)
+    raise_if_failed(matrices.errors)
+    if matrices.is_flexible:
+        needs.items.append(flexible)
 
 
 def _compute_entry(interface: Interface, name: str | None) -> EntryPoint:

@@ -9,9 +9,11 @@ from typing import Any
 import vulkan as vk
 
 from shadewright import __version__
-from shadewright.runtime.dispatch import dispatch
-from shadewright.runtime.logical import LogicalDevice, Recent, Refusal, compute_family
-from shadewright.runtime.messages import Adapter, Capture, Failure, Job, Setup
+from shadewright.runtime.channel import Channel
+from shadewright.runtime.dispatch import Dispatcher
+from shadewright.runtime.logical import Recent, Refusal, compute_family
+from shadewright.runtime.messages import Adapter, Failure, Job, Products, Request, Setup
+from shadewright.runtime.products import products_of
 from shadewright.runtime.struct_tables import FEATURE_STRUCTS, PROPERTY_STRUCTS
 from shadewright.runtime.structs import CORE_FEATURES, CORE_PROPERTIES, Chain, c_type, to_json
 
@@ -36,20 +38,33 @@ class Instance:
         self.handle = vk.vkCreateInstance(info, None)
         self.physical = [each for each in vk.vkEnumeratePhysicalDevices(self.handle) if compute_family(each) >= 0]
         self.adapters = [_adapter(number, each) for number, each in enumerate(self.physical)]
-        self.devices: Recent[Setup, LogicalDevice] = Recent(
-            _KEPT_DEVICES, lambda setup: LogicalDevice(self.physical[setup.adapter], setup)
+        self.devices: Recent[Setup, Dispatcher] = Recent(
+            _KEPT_DEVICES, lambda setup: Dispatcher(self.physical[setup.adapter], setup)
         )
+        self._last: Dispatcher | None = None
 
-    def answer(self, request: Capture | Job | None) -> object:
+    def answer_all(self, channel: Channel) -> Failure:
         try:
-            if isinstance(request, Job):
-                return dispatch(self.devices.get(request.setup), request)
-            return self.adapters if request is None else self._profile(self.adapters[request.adapter])
+            while True:
+                self._answer(channel.receive(), channel)
         except Refusal as refusal:
             return Failure("device-format", str(refusal))
         except (vk.VkError, vk.VkException) as error:
             result = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(error).__name__).upper()
             return Failure("driver-error", f"the Vulkan driver failed with {result}")
+
+    def _answer(self, request: Request | None, channel: Channel) -> None:
+        if request is None:
+            channel.send(self.adapters)
+        elif isinstance(request, Job):
+            if self._last is not None and self._last.setup != request.setup:
+                self._last.free_spares()
+            self._last = self.devices.get(request.setup)
+            self._last.run(request, channel)
+        elif isinstance(request, Products):
+            channel.send(products_of(self.handle, self.physical[request.adapter], request.with_flexible))
+        else:
+            channel.send(self._profile(self.adapters[request.adapter]))
 
     def _profile(self, adapter: Adapter) -> dict[str, Any]:
         physical = self.physical[adapter.number]

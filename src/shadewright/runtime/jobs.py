@@ -64,12 +64,12 @@ def _demands(plan: Plan, workgroups: tuple[int, ...]) -> Iterator[tuple[str, int
     for axis, count in enumerate(workgroups):
         yield f"maxComputeWorkGroupCount[{axis}]", count, f"dispatch {count} workgroups in {'xyz'[axis]}"
     for memory in plan.memories:
-        yield "maxMemoryAllocationSize", len(memory.data), f"allocate {len(memory.data)} bytes for {memory.name}"
+        yield "maxMemoryAllocationSize", memory.size, f"allocate {memory.size} bytes for {memory.name}"
     yield "maxMemoryAllocationCount", 2 * len(plan.memories), f"stage {len(plan.memories)} buffers and images"
     for binding in plan.bindings:
         indices = [each.memory for each in binding.descriptors if each.memory is not None]
         for memory in [plan.memories[index] for index in indices if binding.type in _RANGES]:
-            yield _RANGES[binding.type], len(memory.data), f"bind {len(memory.data)} bytes as {memory.name}"
+            yield _RANGES[binding.type], memory.size, f"bind {memory.size} bytes as {memory.name}"
     for limit, (noun, *types) in _COUNTED.items():
         count = sum(len(binding.descriptors) for binding in plan.bindings if binding.type in types)
         yield f"maxPerStageDescriptor{limit}", count, f"bind {count} {noun} at once"

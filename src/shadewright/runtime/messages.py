@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import io
-import pickle
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from shadewright.base.diagnostics import UsageError
 
@@ -34,6 +32,29 @@ class Capture(NamedTuple):
     adapter: int
 
 
+class Products(NamedTuple):
+    """Asks for an adapter's cooperative matrices."""
+
+    adapter: int
+    with_flexible: bool
+
+
+class Product(NamedTuple):
+    """A * B + C = result, with those `components`, for an m by k matrix A and a k by n matrix B.
+
+    One that `is_flexible` allows multiples of the sizes, and across a workgroup only for that many `invocations`.
+    """
+
+    m: int
+    n: int
+    k: int
+    components: tuple[str, ...]
+    saturates: bool
+    scope: int
+    is_flexible: bool = False
+    invocations: int = 0
+
+
 class Texels(NamedTuple):
     """`format` and `view` are the endings of Vulkan's names, such as "R32_SFLOAT" and "2D_ARRAY"."""
 
@@ -54,7 +75,7 @@ class Memory(NamedTuple):
     """A buffer, or with `texels` an image. Only one that is `written` comes back."""
 
     name: str
-    data: bytes
+    size: int
     written: bool
     texels: Texels | None = None
 
@@ -107,7 +128,7 @@ class Program(NamedTuple):
 
 
 class Job(NamedTuple):
-    """The answer is the content of each written memory, by its index."""
+    """The content of each memory follows it. The answer is None, and the content of each written one follows that."""
 
     setup: Setup
     program: Program
@@ -118,46 +139,9 @@ class Job(NamedTuple):
     workgroups: tuple[int, ...]
 
 
+Request: TypeAlias = Capture | Products | Job
+
+
 class Failure(NamedTuple):
     code: str
     message: str
-
-
-def send(pipe: io.FileIO, message: object) -> None:
-    pickle.dump(message, _Whole(pipe), pickle.HIGHEST_PROTOCOL)
-
-
-def receive(pipe: io.FileIO) -> Any:
-    return pickle.load(_Whole(pipe))
-
-
-class _Whole:
-    """A pipe without short reads and writes, so that pickle moves large buffers through it without copying them.
-
-    It buffers nothing, so that a forked process holds no half of a message.
-    """
-
-    def __init__(self, pipe: io.FileIO) -> None:
-        self.pipe = pipe
-
-    def write(self, data: bytes) -> None:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[self.pipe.write(rest) :]
-
-    def readinto(self, data: bytearray) -> int:
-        rest = memoryview(data)
-        while rest:
-            count = self.pipe.readinto(rest)
-            if not count:
-                raise EOFError
-            rest = rest[count:]
-        return len(data)
-
-    def read(self, size: int) -> bytes:
-        data = bytearray(size)
-        self.readinto(data)
-        return bytes(data)
-
-    def readline(self) -> bytes:
-        return self.pipe.readline()

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
+import numpy as np
+
 from shadewright.base.diagnostics import Diagnostic, Report, ShaderError, UsageError
 from shadewright.base.numerics import round_up
 from shadewright.base.suggest import no_such
@@ -20,7 +22,7 @@ from shadewright.runtime.values import Encoded, Key, Reference
 
 _BUFFERS = records.UNIFORM_BUFFER, records.STORAGE_BUFFER
 _IMAGES = records.SAMPLED_IMAGE, records.STORAGE_IMAGE, records.COMBINED_IMAGE_SAMPLER
-_Reader = Callable[[list[bytes]], Any]
+_Reader = Callable[[list[bytes | memoryview]], Any]
 
 
 class Plan:
@@ -29,6 +31,7 @@ class Plan:
         self.entry = entry
         self.given = given
         self.memories: list[Memory] = []
+        self.contents: list[bytes | memoryview] = []
         self.bindings: list[Binding] = []
         self.links: list[Link] = []
         self.push_offset = 0
@@ -57,8 +60,13 @@ class Plan:
             lack = f"the shader uses {', '.join(names)}, which {'was' if len(names) == 1 else 'were'} not given"
             raise UsageError(f"{lack}; outputs need a value too (`buffers`, --buffer or --value)")
 
-    def results(self, written: Mapping[int, bytes]) -> dict[Key, Any]:
-        contents = [written.get(index, memory.data) for index, memory in enumerate(self.memories)]
+    def outputs(self) -> list[memoryview]:
+        """Room for the content of each written memory."""
+        return [np.empty(memory.size, np.uint8).data for memory in self.memories if memory.written]
+
+    def results(self, outputs: list[memoryview]) -> dict[Key, Any]:
+        written = iter(outputs)
+        contents = [next(written) if each.written else self.contents[at] for at, each in enumerate(self.memories)]
         return {key: self._readers[key](contents) for key in self.given}
 
     def _refuse_unsupported(self) -> None:
@@ -146,7 +154,8 @@ class Plan:
         self, label: str, part: Encoded, written: bool, texels: Texels | None = None
     ) -> tuple[Descriptor, _Reader]:
         index = len(self.memories)
-        self.memories.append(Memory(label, part.data, written, texels))
+        self.memories.append(Memory(label, len(part.data), written, texels))
+        self.contents.append(part.data)
         self._references += [(index, reference) for reference in part.references]
         return Descriptor(index), lambda contents: part.decode(contents[index])
 
@@ -167,9 +176,9 @@ class Plan:
             target = self._addressable[key]
             memory = self.memories[target] = self.memories[target]._replace(written=True)
             needed = 0 if pointee is None else pointee.size
-            if address.offset < 0 or address.offset + needed > len(memory.data):
+            if address.offset < 0 or address.offset + needed > memory.size:
                 what = f" for a {pointee.name} of {needed} bytes" if pointee else ""
-                raise UsageError(f"{key!r} has {len(memory.data)} bytes, so there is no room{what} at {address!r}")
+                raise UsageError(f"{key!r} has {memory.size} bytes, so there is no room{what} at {address!r}")
             self.links.append(Link(holder, at, target, address.offset))
 
     def _keep_unused(self) -> None:

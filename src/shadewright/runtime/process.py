@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import atexit
-import io
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from shadewright.base.diagnostics import Diagnostic, Report, ShaderError
-from shadewright.runtime.messages import Adapter, Capture, Failure, Job, NoDeviceError, receive, send
+from shadewright.runtime.channel import Channel, Contents
+from shadewright.runtime.messages import Adapter, Failure, NoDeviceError, Request
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from shadewright.runtime.server import serve; serve()"
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from shadewright.runtime.server import serve; serve(int(sys.argv[1]))"
 _START_SECONDS = 60.0
 _LOG_BYTES = 2000
 _LOG_LINES = 4
@@ -26,39 +27,42 @@ _HELP = {
 
 
 class _Child:
+    """Nothing is written to its standard input, whose closing tells it that the program has ended."""
+
     def __init__(self, settings: dict[str, str]) -> None:
         self.settings = settings
         self.log = tempfile.TemporaryFile("a+b", buffering=0)
-        command = [sys.executable, "-c", _BOOT, *map(str, sys.path)]
-        self.process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
-        self.requests = cast(io.FileIO, self.process.stdin)
-        self.answers = cast(io.FileIO, self.process.stdout)
+        ours, theirs = socket.socketpair()
+        # The copy is the fourth new descriptor, so it is no standard one even where those are all closed.
+        with theirs, theirs.dup() as given:
+            command = [sys.executable, "-c", _BOOT, str(given.fileno()), *map(str, sys.path)]
+            self.process = subprocess.Popen(
+                command, 0, stdin=subprocess.PIPE, stdout=self.log, stderr=self.log, **_handing_over(given)
+            )
+        self.channel = Channel(ours)
         self.adapters: list[Adapter] = []
-        self.late = False
 
-    def ask(self, request: object, seconds: float | None) -> Any:
+    def ask(self, request: object, seconds: float | None, sent: Contents = (), received: Contents = ()) -> Any:
         self.log.truncate(0)
-        timer = threading.Timer(min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), self._give_up)
-        timer.daemon = True
-        timer.start()
+        self.channel.allow(seconds)
         try:
-            send(self.requests, request)
-            answer = receive(self.answers)
-        except (EOFError, OSError):
-            ending = _ending(self.process.wait())
-            answer = Failure("driver-crash", f"the Vulkan driver crashed ({ending})")
-        finally:
-            timer.cancel()
-            timer.join()
-        if self.late:
+            self.channel.send(request, sent)
+            answer = self.channel.receive()
+            if not isinstance(answer, Failure):
+                self.channel.fill(received)
+                return answer
+        except TimeoutError:
             answer = Failure("driver-timeout", f"the Vulkan driver did not finish in {seconds:g} s and was stopped")
-        if isinstance(answer, Failure):
-            raise ShaderError(Report([self._diagnostic(answer)]))
-        return answer
+        except (EOFError, OSError):
+            answer = Failure("driver-crash", f"the Vulkan driver crashed ({self._ending()})")
+        raise ShaderError(Report([self._diagnostic(answer)]))
 
-    def _give_up(self) -> None:
-        self.late = True
-        self.process.kill()
+    def _ending(self) -> str:
+        try:
+            status = self.process.wait(_START_SECONDS)
+        except subprocess.TimeoutExpired:
+            return "it stopped answering"
+        return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status:#x}"
 
     def _diagnostic(self, failure: Failure) -> Diagnostic:
         diagnostic = Diagnostic(failure.code, failure.message, help=_HELP.get(failure.code))
@@ -69,12 +73,16 @@ class _Child:
         return diagnostic
 
     def close(self) -> None:
-        for file in self.requests, self.answers, self.log:
-            file.close()
+        for each in self.channel, cast(IO[bytes], self.process.stdin), self.log:
+            each.close()
 
 
-def _ending(status: int) -> str:
-    return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status:#x}"
+def _handing_over(end: socket.socket) -> dict[str, Any]:
+    """The options for a process to have the socket under the same number."""
+    if sys.platform == "win32":
+        end.set_inheritable(True)
+        return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [end.fileno()]})}
+    return {"pass_fds": [end.fileno()]}
 
 
 class Driver:
@@ -83,18 +91,21 @@ class Driver:
     def __init__(self) -> None:
         self._child: _Child | None = None
         self._turn = threading.Lock()
-        # Held while a child's pipes are open but not yet in `_child`, where a forked process could not close them.
+        # Held while a child's files are open but not yet in `_child`, where a forked process could not close them.
         self._starting = threading.Lock()
 
     def adapters(self) -> list[Adapter]:
         with self._turn:
             return self._ready().adapters
 
-    def ask(self, request: Capture | Job, seconds: float | None = _START_SECONDS) -> Any:
+    def ask(
+        self, request: Request, seconds: float | None = _START_SECONDS, sent: Contents = (), received: Contents = ()
+    ) -> Any:
+        """`sent` follow the request, and what follows the answer is read into `received`."""
         with self._turn:
             child = self._ready()
             try:
-                return child.ask(request, seconds)
+                return child.ask(request, seconds, sent, received)
             except BaseException:
                 self._stop()
                 raise

@@ -1,16 +1,17 @@
-"""The child process's main loop. It answers None with the adapters, a `Capture` with a profile, and runs a `Job`."""
+"""The child process: it opens the driver, and answers requests until one fails or the program ends."""
 
 from __future__ import annotations
 
-import io
 import os
 import signal
+import socket
 import sys
 import threading
-from queue import SimpleQueue
+from contextlib import suppress
 from typing import Any
 
-from shadewright.runtime.messages import Failure, NoDeviceError, receive, send
+from shadewright.runtime.channel import Channel
+from shadewright.runtime.messages import Failure, NoDeviceError
 
 _PACKAGES = {
     "linux": "apt install libvulkan1 mesa-vulkan-drivers, or dnf install vulkan-loader mesa-vulkan-drivers",
@@ -21,35 +22,34 @@ _INSTALL = "install your GPU's driver, or lavapipe (Mesa's CPU driver) where the
 )
 
 
-def serve() -> None:
-    # Drivers print, so the answers get a descriptor of their own.
-    answers = io.FileIO(os.dup(1), "w")
-    os.dup2(2, 1)
+def serve(descriptor: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    requests: SimpleQueue[object] = SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_end_with_the_program, daemon=True).start()
+    channel = Channel(socket.socket(fileno=descriptor))
+    with suppress(EOFError, ConnectionError):
+        channel.send(_answer_all(channel))
+        # The program replaces a child that has failed, but first it sends the rest of its request.
+        channel.drain()
+    os._exit(0)
+
+
+def _answer_all(channel: Channel) -> Failure:
     try:
         instance = _open()
     except NoDeviceError as error:
-        requests.get()
-        send(answers, Failure("", str(error)))
-        return
-    while True:
-        send(answers, instance.answer(requests.get()))
+        return Failure("", str(error))
+    failure: Failure = instance.answer_all(channel)
+    return failure
 
 
-def _listen(requests: SimpleQueue[object]) -> None:
+def _end_with_the_program() -> None:
     """The pipe closes however the program ends, and then this process ends too, even inside a driver that hangs."""
-    pipe = io.FileIO(0, "r")
-    try:
-        while True:
-            requests.put(receive(pipe))
-    finally:
-        os._exit(0)
+    os.read(0, 1)
+    os._exit(0)
 
 
 def _open() -> Any:

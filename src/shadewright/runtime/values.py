@@ -42,8 +42,10 @@ class Reference(NamedTuple):
 
 
 class Encoded(NamedTuple):
-    data: bytes
-    decode: Callable[[bytes], Any]
+    """`data` may show the caller's own array, and is then read-only."""
+
+    data: bytes | memoryview
+    decode: Callable[[bytes | memoryview], Any]
     references: list[Reference]
 
 
@@ -58,13 +60,14 @@ def encode_raw(label: str, value: Any) -> Encoded:
         raise UsageError(f"{label} has dtype {value.dtype}, which a shader cannot read")
     stored = value.dtype.newbyteorder("<")
 
-    def decode(data: bytes) -> Any:
+    def decode(data: bytes | memoryview) -> Any:
         # What the device wrote is already a copy of its own.
-        owned = data if isinstance(data, bytearray) else bytearray(data)
+        octets = np.frombuffer(data, np.uint8)
+        owned = octets if octets.flags.writeable else octets.copy()
         array = np.frombuffer(owned, stored).reshape(value.shape).astype(value.dtype, copy=False)
         return array if isinstance(value, np.ndarray) else array[()]
 
-    return Encoded(np.asarray(value, stored).tobytes(), decode, [])
+    return Encoded(np.ascontiguousarray(value, stored).reshape(-1).view(np.uint8).data.toreadonly(), decode, [])
 
 
 def encode(label: str, value: Any, block: Resource) -> Encoded:
