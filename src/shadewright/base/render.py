@@ -1,5 +1,4 @@
 """Diagnostics as text for people."""
-# interpreted
 
 from __future__ import annotations
 
