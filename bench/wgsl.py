@@ -108,6 +108,8 @@ def best_times(rivals: list[Rival], sources: list[Source], valid: bool) -> list[
 def compare(
     what: str, work: Callable[[Any], object], peers: dict[str, Rival], sources: list, valid: bool = True
 ) -> None:
+    if not sources:
+        return
     least = EMPTY if isinstance(sources[0], bytes) else "" if valid else "+"
     overheads = best_times(list(peers.values()), [least] * 5, valid)
     ours, *theirs = best_times([in_process(work), *peers.values()], sources, valid)

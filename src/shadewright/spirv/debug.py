@@ -14,6 +14,7 @@ from shadewright.grammar import op, specs
 from shadewright.grammar.extended import Debug
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import MISSING, Instruction, Type
+from shadewright.spirv.lines import line_marker
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import id_positions, operands_of
 from shadewright.spirv.source import SourceLines
@@ -86,8 +87,9 @@ class DebugIndex:
             instruction = self._module.operand(instruction, 1)
         elif instruction.opcode == op.EntryPoint:
             instruction = self._module.operand(instruction, 2)
-        declared = self._place(self._descriptions.get(instruction.id, MISSING))
-        return declared or self._place(self._line_markers.get(instruction.index, MISSING))
+        is_declaration = not instruction.block or opcodes.is_a(instruction.opcode, opcodes.VARIABLE)
+        declared = self._place(self._descriptions.get(instruction.id, MISSING)) if is_declaration else None
+        return declared or self._place(line_marker(self._module, instruction, self._sets))
 
     def member_location(self, struct: int, index: int) -> Location | None:
         members = self._members(self._descriptions.get(struct, MISSING))
@@ -196,23 +198,6 @@ class DebugIndex:
             users.update({instruction.word(word): instruction for word in id_positions(self._module, instruction)})
         users.pop(0, None)
         return users
-
-    @cached_property
-    def _line_markers(self) -> dict[int, Instruction]:
-        """The OpLine or DebugLine in force at each instruction that has one."""
-        markers: dict[int, Instruction] = {}
-        line = debug_line = MISSING
-        for instruction in self._module.instructions:
-            opcode, kind = instruction.opcode, self.kind(instruction)
-            if opcode in (op.Line, op.NoLine):
-                line = instruction if opcode == op.Line else MISSING
-            elif kind in (Debug.Line, Debug.NoLine):
-                debug_line = instruction if kind == Debug.Line else MISSING
-            if line is not MISSING or debug_line is not MISSING:
-                markers[instruction.index] = line if debug_line is MISSING else debug_line
-                if opcode == op.FunctionEnd or opcodes.is_a(opcode, opcodes.TERMINATOR):
-                    line = debug_line = MISSING
-        return markers
 
     @cached_property
     def _lines(self) -> SourceLines:

@@ -12,6 +12,9 @@ from typing import Final, final
 from librt.strings import read_i32_le
 from mypy_extensions import i32, i64, mypyc_attr
 
+# Up to this many bytes, a loop finds a string's end sooner than a call does.
+_SHORT_STRING: Final = 64
+
 
 def word_at(data: bytes, index: i64) -> i64:
     return i64(read_i32_le(data, index * 4)) & 0xFFFFFFFF
@@ -57,24 +60,24 @@ class Instruction:
         return [self.word(position) for position in range(first, self.size)]
 
     def string_bytes(self, position: i64) -> bytes:
-        first, limit = (self.start + position) * 4, (self.start + self.size) * 4
-        end = (self.start + self.after_string(position) - 1) * 4
-        while end < limit and self.data[end]:
-            end += 1
-        return self.data[first:end]
+        return self.data[(self.start + position) * 4 : self._string_end(position)]
 
     def string(self, position: int) -> str:
         return self.string_bytes(position).decode("utf-8", "replace")
 
     def after_string(self, position: i64) -> int:
         """The position that follows the string at `position`; past `size` if the string never ends."""
-        data, size = self.data, i64(self._size)
-        while position < size:
-            word = i64(read_i32_le(data, (self.start + position) * 4))
-            position += 1
-            if (word - 0x01010101) & ~word & 0x80808080:
-                return position
-        return size + 1
+        return (self._string_end(position) >> 2) - self.start + 1
+
+    def _string_end(self, position: i64) -> i64:
+        """The offset of its zero, or else of the instruction's end."""
+        data, at, limit = self.data, (self.start + position) * 4, (self.start + i64(self._size)) * 4
+        if limit - at > _SHORT_STRING:
+            found: i64 = data.find(0, at, limit)
+            return limit if found < 0 else found
+        while at < limit and data[at]:
+            at += 1
+        return min(at, limit)
 
     def decoration(self, kind: int) -> Decoration | None:
         return find_decoration(self.decorations, kind)

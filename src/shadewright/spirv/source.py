@@ -5,43 +5,42 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from shadewright.base.diagnostics import Location
 
 # Before SPIR-V 1.1 had OpModuleProcessed, glslang put the same facts in front of the text.
 PREAMBLE = re.compile(r"(?:// OpModuleProcessed [^\n]*\n)+#line 1\n")
-_LINE_DIRECTIVE = re.compile(r'\s*#\s*line\s+([0-9]{1,10})\b(?:\s*"([^"]*)")?')
+# Each starts at the line break before it, since a pattern that starts with a plain character is found quickly.
+_LINE_DIRECTIVE = re.compile(r'\n[^\S\n]*#[^\S\n]*line[^\S\n]+([0-9]{1,10})\b(?:[^\S\n]*"([^"\n]*)")?[^\n]*')
 # Up to GLSL 1.50, #line numbers its own line and not the next.
-_OLD_GLSL = re.compile(r"\s*#\s*version\s+1[1-5]0\b")
+_OLD_GLSL = re.compile(r"\n[^\S\n]*#[^\S\n]*version[^\S\n]+1[1-5]0\b")
 _WORD_END = re.compile(r"\w*")
+_MOST_MENTIONS = 100
 
 
 class SourceLines:
     def __init__(self, texts: list[tuple[str, str]]) -> None:
         """`texts` are file names with their contents."""
-        self._lines: dict[tuple[str, int], set[str]] = {}
+        # By file: the runs of lines between #line directives, each with its first number.
+        self._runs: dict[str, list[tuple[int, list[str]]]] = {}
         for file, text in texts:
             self._add(file, text)
 
     def _add(self, file: str, text: str) -> None:
         preamble = PREAMBLE.match(text)
-        number, skip = 1, 0
-        for line in text[preamble.end() if preamble else 0 :].removeprefix("\ufeff").split("\n"):
-            directive = _LINE_DIRECTIVE.match(line)
-            if directive:
-                number = int(directive[1]) + skip
-                file = file if directive[2] is None else directive[2].replace("\\\\", "\\")
-                continue
-            if _OLD_GLSL.match(line):
-                skip = 1
-            if _code(line) and not line.lstrip().startswith("#"):
-                self._lines.setdefault((file, number), set()).add(line.rstrip())
-            number += 1
+        first, *rest = _LINE_DIRECTIVE.split("\n" + text[preamble.end() if preamble else 0 :].removeprefix("\ufeff"))
+        skip = bool(rest and _OLD_GLSL.search(first))
+        self._runs.setdefault(file, []).append((1, first.split("\n")[1:]))
+        for number, name, run in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            file = file if name is None else name.replace("\\\\", "\\")
+            self._runs.setdefault(file, []).append((int(number) + skip, run.split("\n")[1:]))
 
     def text(self, file: str, line: int) -> str:
         """Empty if the line holds no code, or if #line gave its number to several lines."""
-        candidates = self._lines.get((file, line), set())
-        return next(iter(candidates)) if len(candidates) == 1 else ""
+        numbered = [run[line - first] for first, run in self._runs.get(file, []) if 0 <= line - first < len(run)]
+        candidates = {each.rstrip() for each in numbered if _code(each) and not each.lstrip().startswith("#")}
+        return candidates.pop() if len(candidates) == 1 else ""
 
     def statement(self, file: str, line: int, column: int = 0, last_column: int = 0) -> Location:
         """Compilers often give no columns, or wrong ones; then the line's code is marked."""
@@ -66,11 +65,13 @@ class SourceLines:
 
     def first_mention(self, file: str, name: str) -> int:
         """The first line whose code has the word `name`; 0 for none."""
-        for each_file, line in self._lines:
-            code = _code(self.text(file, line)) if each_file == file else ""
-            if name in code and name in re.findall(r"\w+", code):
-                return line
-        return 0
+        mentions = (
+            line
+            for first, run in self._runs.get(file, [])
+            for line, text in enumerate(run, first)
+            if name in text and name in re.findall(r"\w+", _code(text))
+        )
+        return next((line for line in islice(mentions, _MOST_MENTIONS) if self.text(file, line)), 0)
 
 
 def _code(line: str) -> str:
