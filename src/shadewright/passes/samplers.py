@@ -224,7 +224,7 @@ def _exact(program: Program, variable: Value, type: Type, use: int) -> Type:
     access = type.access
     if type.sampled == 2 and not access and type.dim != Dim.SubpassData:
         access = use & (READ | WRITE) or (READ if variable.decoration(Decoration.NonReadable) is None else WRITE)
-    depth = int(compares and type.sampled != 2 and type.element.form == forms.FLOAT)
+    depth = int(compares and type.sampled != 2 and type.dim != Dim.Buffer and type.element.form == forms.FLOAT)
     return program.types.image(
         type.element, type.dim, depth, type.arrayed, type.multisampled, type.sampled, type.format, access
     )

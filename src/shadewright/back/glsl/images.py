@@ -66,8 +66,6 @@ def _texel_coordinate(printer: Printer, image: Type, coordinate: Value) -> Expre
 
 def texel(printer: Printer, value: Value) -> Expression:
     """The first arguments of an image atomic."""
-    if value.operands[0].type.element.sampled != 2:
-        raise printer.syntax.refusal(value.span, "atomics on a sampled image", "declare it as a storage image")
     glsl, pointer = glsl_of(printer), value.operands[0]
     image = pointer.type.element
     glsl.read_images.add(source_of(pointer))

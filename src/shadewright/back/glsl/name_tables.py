@@ -202,6 +202,7 @@ UNDERSTOOD: Final = HARMLESS | {
 # The largest numbers that glslang takes in a layout qualifier.
 LARGEST: Final = {
     Decoration.Location: 4094, Decoration.DescriptorSet: 62, Decoration.Binding: 65534, Decoration.SpecId: 2046,
+    Decoration.Index: 1,
 }  # fmt: skip
 STORAGE_WORDS: Final = {
     StorageClass.Private: "", StorageClass.Workgroup: "shared ", StorageClass.HitAttributeKHR: "hitAttributeEXT ",

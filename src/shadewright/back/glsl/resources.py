@@ -128,7 +128,7 @@ class Resources:
     def declare(self, variable: Value, block_name: str) -> list[str]:
         glsl, storage, type, span = self.glsl, variable.type.storage, variable.type.element, variable.span
         name = glsl.globals[variable].text
-        if variable.opcode != op.Variable:
+        if variable.opcode != op.Variable or type.form == forms.VOID:
             raise glsl.refusal(span, "variables without a type")
         for decoration in variable.decorations:
             if decoration.kind not in UNDERSTOOD:

@@ -38,6 +38,7 @@ from shadewright.grammar.enums import Scope, StorageClass
 from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.nodes import Type, Value
+from shadewright.ir.program import is_constant
 from shadewright.ir.types import I32, U32, U64
 from shadewright.spirv import forms
 
@@ -263,6 +264,10 @@ def _extended(printer: Printer, value: Value) -> Expression:
         return NOTHING
     if row is None:
         raise printer.syntax.unknown(value.span, f"instruction {number} of {name}")
+    if row[0].startswith("swizzleInvocations"):
+        pattern, end = value.operands[3], 32 if "Masked" in row[0] else 4
+        if not is_constant(pattern) or any(each.bits >= end for each in pattern.operands):
+            raise printer.syntax.refusal(value.span, f"swizzle of invocations but by constants below {end}")
     return call_row(printer, value, row, value.operands[2:])
 
 

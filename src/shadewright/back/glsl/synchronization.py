@@ -64,8 +64,6 @@ def atomic(printer: Printer, value: Value) -> Expression:
     is_image, is_swap = pointer.type.storage == StorageClass.Image, word == "CompSwap"
     if not type.form & forms.NUMBER or (type.form == forms.INT and type.width < 32):
         raise glsl.refusal(value.span, "atomics on this type")
-    if pointer.type.storage in (StorageClass.Uniform, StorageClass.PushConstant):
-        raise glsl.refusal(value.span, "atomics on a uniform buffer", "declare it as a storage buffer")
     if type.form == forms.FLOAT:
         glsl.need("atomic_float2" if type.width == 16 or word in ("Min", "Max") else "atomic_float", value.span)
     glsl.need("atomic_int64" if type.form == forms.INT and type.width == 64 else "", value.span)

@@ -71,6 +71,8 @@ def name_built_in(glsl: Glsl, variable: Value) -> None:
     name, _, feature = BUILT_INS[built_in]
     is_input = variable.type.storage == StorageClass.Input
     glsl.need(feature, span)
+    if built_in in _OF_VERTICES and _has(variable, Kind.Patch):
+        raise glsl.refusal(span, f"{name} for a whole patch")
     type = variable.type.element
     is_misshapen = built_in in _DISTANCES and not type.form & forms.ARRAY
     if built_in in _DISTANCES and (type.element if is_arrayed(model, variable) else type).count > _MOST_DISTANCES:
@@ -164,6 +166,11 @@ def declare_varying(glsl: Glsl, variable: Value, block_name: str) -> list[str]:
     model, span, type = glsl.entry.model, variable.span, variable.type.element
     is_input, is_inner = variable.type.storage == StorageClass.Input, is_between_stages(model, variable)
     direction, name = "in" if is_input else "out", glsl.globals[variable].text
+    if model in (ExecutionModel.GLCompute, ExecutionModel.TaskEXT):
+        raise glsl.refusal(span, "input or output in this stage that is not a built-in")
+    has_patches = model == (ExecutionModel.TessellationEvaluation if is_input else ExecutionModel.TessellationControl)
+    if not has_patches and _has(variable, Kind.Patch):
+        raise glsl.refusal(span, "patch variable on this side of this stage")
     if is_arrayed(model, variable):
         name, type = f"{name}[]", type.element
         for feature in ["nested_arrays", "any_varying"] if type.form & forms.ARRAY else []:
@@ -183,20 +190,25 @@ def declare_varying(glsl: Glsl, variable: Value, block_name: str) -> list[str]:
     if variable not in glsl.blocks:
         qualifiers = _qualifiers(glsl, _flat(glsl, decorations, content, is_inner), span)
         return [f"{qualifiers}{direction} {glsl.declare(type, name, span)};"]
-    members = _block_members(glsl, content, decorations, span)
+    members = _block_members(glsl, content, decorations, is_input, span)
     qualifiers = _qualifiers(glsl, [each for each in decorations if each.kind not in _INTERPOLATION], span)
     return [f"{qualifiers}{direction} {block_name} {{", *members, f"}} {name}{glsl.lengths(type, span)};"]
 
 
-def _block_members(glsl: Glsl, block: Type, outer: list[Decoration], span: int) -> list[str]:
+def _block_members(glsl: Glsl, block: Type, outer: list[Decoration], is_input: bool, span: int) -> list[str]:
     """GLSL has some qualifiers only on members, and some only on the block. Those are added to `outer`."""
     glsl.need("varying_blocks", span)
+    for kind in (Kind.Patch, Kind.PerPrimitiveEXT, Kind.PerVertexKHR):
+        count = len([member for member in block.members if member.decoration(kind) is not None])
+        if 0 < count < len(block.members) and find_decoration(outer, kind) is None:
+            raise glsl.refusal(span, f"block in which only some members are {VARYING_WORDS[kind][0]}")
     inherited, lines = [each for each in outer if each.kind in _INTERPOLATION], []
     for member, name in zip(block.members, glsl.member_names(block), strict=True):
         captured = [] if member.offset < 0 else [glsl.program.decoration(Kind.Offset, member.offset)]
         own = _kept(glsl, member.decorations + captured + inherited, True)
         outer += [each for each in own if each.kind in _OF_BLOCKS]
-        own = _flat(glsl, [each for each in own if each.kind not in _OF_BLOCKS], member.type.innermost(), True)
+        own = [each for each in own if each.kind not in _OF_BLOCKS and not (is_input and each.kind == Kind.Invariant)]
+        own = _flat(glsl, own, member.type.innermost(), True)
         lines.append(f"{INDENT}{_qualifiers(glsl, own, span)}{glsl.declare(member.type, name, span)};")
     return lines
 

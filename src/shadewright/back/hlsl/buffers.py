@@ -136,8 +136,7 @@ class _Lowering(Rewriter):
             length = builder.emit(op.UDiv, U32, [room, self.program.u32(array.type.stride)])
             value.replacement = length if value.type.width == 32 else builder.emit(op.UConvert, value.type, [length])
         elif op.AtomicLoad <= opcode <= op.AtomicXor:
-            is_read_only = place.root.type.storage != StorageClass.StorageBuffer
-            if opcode == op.AtomicLoad and (is_read_only or place.root.decoration(Decoration.NonWritable) is not None):
+            if opcode == op.AtomicLoad and place.root.decoration(Decoration.NonWritable) is not None:
                 value.replacement = self._load(builder, place)
                 return
             self.written.add(place.root)

@@ -11,7 +11,7 @@ from shadewright.back.hlsl.resources import HOST_PARAMETERS, Resources, Slot
 from shadewright.back.hlsl.stages import Signature, needs_parameters
 from shadewright.back.hlsl.syntax import Hlsl
 from shadewright.back.text.expressions import Expression
-from shadewright.back.text.module import Contents, spell_operation
+from shadewright.back.text.module import Contents, simplest, spell_operation
 from shadewright.back.text.options import Translation
 from shadewright.back.text.parameters import written_parameters
 from shadewright.back.text.printer import INDENT, Printer
@@ -116,7 +116,9 @@ class _Writer:
 
     def _declare_constant(self, constant: Value) -> None:
         syntax, span = self.syntax, constant.span
-        if constant.opcode == op.SpecConstantOp:
+        if simplest(constant) is not constant:
+            text = syntax.expression(simplest(constant), span).text
+        elif constant.opcode == op.SpecConstantOp:
             text = spell_operation(self.printer, constant, IN_CONSTANTS).text
         elif constant.opcode != op.SpecConstant:
             text = syntax.initializer(constant, span).text

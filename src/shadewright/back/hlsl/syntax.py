@@ -133,6 +133,14 @@ class Hlsl(Syntax):
             return f"{self.type_name(type, span)} {name}"
         return f"{self.type_name(type.innermost(), span)} {name}{self.lengths(type, span)}"
 
+    def misjudges(self, type: Type, index: Value) -> bool:
+        """Compilers hold it against the macros' defaults, even in a branch that those rule out."""
+        if index.opcode not in (op.Constant, op.SpecConstant, ops.LITERAL):
+            return False
+        if type.operands and type.operands[0].opcode == op.SpecConstant:
+            return index.bits >= type.operands[0].bits
+        return 0 < type.count <= index.bits
+
     def declare_value(self, value: Value, name: str) -> str:
         declaration = self.declare(value.type, name, value.span)
         return declaration if value.decoration(Decoration.NoContraction) is None else f"precise {declaration}"

@@ -7,7 +7,7 @@ from typing import Final, final
 from shadewright.back.msl.arithmetic import ARITHMETIC
 from shadewright.back.msl.syntax import Metal
 from shadewright.back.text.expressions import Expression
-from shadewright.back.text.module import Contents, is_specialized, spell_operation
+from shadewright.back.text.module import Contents, is_specialized, simplest, spell_operation
 from shadewright.back.text.printer import Printer
 from shadewright.grammar import op
 from shadewright.grammar.enums import Decoration
@@ -17,16 +17,6 @@ from shadewright.passes.expand import Expander
 from shadewright.spirv import forms
 
 _FUNCTION_CONSTANTS: Final = 65536
-
-
-def _simplest(constant: Value) -> Value:
-    """A component of a vector is not a constant expression in C++, but the scalar that was put there is."""
-    while constant.opcode == op.SpecConstantOp and constant.bits == op.CompositeExtract and len(constant.operands) == 2:
-        whole = constant.operands[0]
-        if whole.opcode not in (op.ConstantComposite, op.SpecConstantComposite):
-            break
-        constant = whole.operands[constant.operands[1].bits]
-    return constant
 
 
 def _remainder(builder: Builder, value: Value) -> Value | None:
@@ -68,7 +58,7 @@ class Constants:
         self._macros: set[int] = set()
         pending = [each.operands[0] for each in contents.types if each.form == forms.SIZED_ARRAY and not each.count]
         while pending:
-            constant = _simplest(pending.pop())
+            constant = simplest(pending.pop())
             if is_specialized(constant) and constant not in self._sizing:
                 if constant.type.count != 1:
                     raise metal.refusal(constant.span, "array length that is computed from a vector of constants")
@@ -79,8 +69,8 @@ class Constants:
 
     def declare(self, constant: Value) -> list[str]:
         metal, span = self.metal, constant.span
-        if _simplest(constant) is not constant:
-            metal.globals[constant] = metal.expression(_simplest(constant), span)
+        if simplest(constant) is not constant:
+            metal.globals[constant] = metal.expression(simplest(constant), span)
             return []
         name, type = metal.take_type_name(constant.name, "specialized"), metal.type_name(constant.type, span)
         lines: list[str] = []

@@ -65,6 +65,8 @@ def _bitcast(printer: Printer, value: Value) -> Expression:
     if source.form & forms.POINTER or result.form & forms.POINTER:
         if name == _name(printer, source):
             return operand
+        if (source.width * source.count or 64) != (result.width * result.count or 64):
+            raise printer.syntax.refusal(value.span, "bit cast between a pointer and anything but 64 bits")
         text = operand.text if source.form & forms.POINTER else f"as_type<ulong>({operand.text})"
         if result.form & forms.POINTER:
             return Expression(f"reinterpret_cast<{name}>({text})")

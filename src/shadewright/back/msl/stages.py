@@ -147,6 +147,8 @@ class Signature:
             raise metal.refusal(span, f"{BUILT_IN.name_of('BuiltIn', leaf.built_in)} output")
         elif self.is_vertex:
             attribute = _user(leaf)
+        elif leaf.blend_source() > 1:
+            raise metal.refusal(span, f"blend source {leaf.blend_source()}; there are 2")
         elif leaf.location < _COLORS:
             attribute = f"color({leaf.location})" + (f", index({leaf.blend_source()})" * leaf.has(Decoration.Index))
         else:

@@ -144,6 +144,16 @@ def is_specialized(value: Value) -> bool:
     return op.SpecConstant <= value.opcode <= op.SpecConstantOp
 
 
+def simplest(constant: Value) -> Value:
+    """A component of a vector is not a constant expression in C++ or Slang, but the scalar that was put there is."""
+    while constant.opcode == op.SpecConstantOp and constant.bits == op.CompositeExtract and len(constant.operands) == 2:
+        whole = constant.operands[0]
+        if whole.opcode not in (op.ConstantComposite, op.SpecConstantComposite):
+            break
+        constant = whole.operands[constant.operands[1].bits]
+    return constant
+
+
 def spell_operation(printer: Printer, constant: Value, expanders: list[Expander]) -> Expression:
     """An OpSpecConstantOp as one expression, after the expansions that instructions get, such as MATCH_SIGNEDNESS.
 

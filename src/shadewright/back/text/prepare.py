@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from shadewright.back.text.images import image_type
 from shadewright.back.text.options import TextOptions
 from shadewright.grammar import op
+from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Region, Value
@@ -79,7 +81,36 @@ def _add_opcodes(region: Region, opcodes: OpcodeSet) -> None:
 
 
 def _copy_memory(builder: Builder, copy: Value) -> Value | None:
+    if copy.operands[0].type.storage in (StorageClass.Input, StorageClass.Uniform, StorageClass.PushConstant):
+        raise builder.program.refusal(
+            copy.span, "unsupported", "a copy into an input or a uniform cannot be translated"
+        )
     return builder.store(copy.operands[0], builder.load(copy.operands[1]))
+
+
+def _atomic(builder: Builder, atomic: Value) -> Value | None:
+    """Nothing changes a uniform, so an ordinary load will do."""
+    pointer = atomic.operands[0]
+    if pointer.type.storage not in (StorageClass.Uniform, StorageClass.PushConstant):
+        return None
+    if atomic.opcode != op.AtomicLoad:
+        message = "an atomic that writes to a uniform buffer cannot be translated"
+        raise builder.program.refusal(atomic.span, "unsupported", message, "declare it as a storage buffer")
+    return builder.load(pointer)
+
+
+def _texel_pointer(builder: Builder, pointer: Value) -> Value | None:
+    if pointer.operands[0].type.element.sampled == 1:
+        message = "an atomic on a sampled image cannot be translated"
+        raise builder.program.refusal(pointer.span, "unsupported", message, "declare it as a storage image")
+    return None
+
+
+def _level_query(builder: Builder, query: Value) -> Value | None:
+    if image_type(query.operands[0].type).multisampled:
+        message = "a query about the levels of a multisampled texture cannot be translated"
+        raise builder.program.refusal(query.span, "unsupported", message)
+    return None
 
 
 def _store(_builder: Builder, store: Value) -> Value | None:
@@ -129,8 +160,13 @@ _EXPANSIONS: Final[dict[int, Expansion]] = {
     op.FOrdNotEqual: _less_or_greater,
     op.FUnordEqual: _less_or_greater,
     op.CompositeConstructReplicateEXT: _replicate,
+    op.ImageTexelPointer: _texel_pointer,
+    op.ImageQueryLevels: _level_query,
+    op.ImageQueryLod: _level_query,
     op.ExpectKHR: _hint,
     op.AssumeTrueKHR: _hint,
+    **dict.fromkeys(range(op.AtomicLoad, op.AtomicXor + 1), _atomic),
+    **dict.fromkeys([op.AtomicFAddEXT, op.AtomicFMinEXT, op.AtomicFMaxEXT], _atomic),
     **dict.fromkeys(_OPPOSITES, _unordered),
     **dict.fromkeys([op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod], _integer_division),
 }

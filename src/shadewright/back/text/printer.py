@@ -283,6 +283,10 @@ class Printer:
         if use.is_dead:
             return
         expression = self.spell(value)
+        if value.opcode == op.ImageRead and not use.count:
+            # A volatile one. On its own, `T(...);` would read as a declaration.
+            self.temporary(value.type, expression)
+            return
         if value.type is VOID or not use.count:
             if expression is not NOTHING:
                 self.line(expression.text if value.type is VOID else self.syntax.discard_result(expression), ";")
