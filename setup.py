@@ -14,7 +14,7 @@ from setuptools.extension import Extension
 PACKAGE = Path("src/shadewright")
 # Code that runs once, and data, gain nothing from compiling and would slow the build and start-up.
 COLD_MARK = "# interpreted"
-COLD_FOLDERS = {"cli", "explanations", "host", "lsp", "repair", "runtime"}
+COLD_FOLDERS = {"cli", "explanations", "host", "lsp", "runtime"}
 COLD_NAMES = {"op.py", "enums.py", "extended.py", "condense.py"}
 # Calls between modules stay direct, instead of going through the dynamic linker.
 UNIX_FLAGS = ["-fno-semantic-interposition", "-fvisibility=hidden"]

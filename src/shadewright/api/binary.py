@@ -67,10 +67,10 @@ class Binary:
             self._locator = Locator(self.module, self.name, self.assembly)
         return self._locator
 
-    def location(self, instruction: int) -> Location:
+    def location(self, instruction: int, disassembles: bool = True) -> Location:
         program, written = self.program, self._written
         if program is None or written is None:
-            return self.locator().location(instruction)
+            return self.locator().location(instruction, 0, disassembles)
         span = written.span(instruction) or self._span_of_user(written, instruction)
         if not span:
             from shadewright.device.declarations import causes_of
@@ -78,7 +78,7 @@ class Binary:
             spans = [written.span(at) or self._span_of_user(written, at) for at in causes_of(self.module, instruction)]
             span = next((each for each in spans if each), 0)
         if span < 0 and self.parent is not None:
-            return self.parent.location(~span)
+            return self.parent.location(~span, disassembles)
         location = program.sources.location(span)
         location.file = location.file or self.name
         return location
@@ -150,7 +150,7 @@ def compiled(shader: Shader, lowered: Lowered, grammar: Grammar, settings: Setti
 
 
 def _from_program(name: str | None, program: Program, written: Written, grammar: Grammar) -> Binary:
-    binary = Binary(name, written.module if grammar is written.module.grammar else read_module(written.data, grammar))
+    binary = Binary(name, written.module_in(grammar))
     binary.program, binary._written = program, written
     return binary
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from shadewright.api.binary import binary_of, has_failed, raise_if_failed
 from shadewright.api.lowering import Settings
@@ -14,20 +14,11 @@ from shadewright.base.diagnostics import Diagnostic, Report
 from shadewright.base.headroom import give_back, make_room
 from shadewright.base.rules import Rules
 from shadewright.base.target import target_named
-from shadewright.grammar import op
-from shadewright.spirv.module import Module
 
 if TYPE_CHECKING:
     from shadewright.api.wgsl_devices import WgslValidity
     from shadewright.device.model import Device
     from shadewright.device.requirements import Requirements
-
-# Without an error of one of these kinds, `fix` has nothing to go on.
-_MENDABLE: Final = (
-    "id-zero", "undefined-id", "debug-operand", "debug-position", "extended-set", "missing-capability",
-    "missing-extension", "image-capability", "capability-not-in-target", "interface", "spirv-version", "device-version",
-    "device-feature", "execution-mode",
-)  # fmt: skip
 
 
 def check(
@@ -97,22 +88,16 @@ def with_offers(
     rules: Rules | None,
 ) -> Report:
     """The errors that `fix` mends say so."""
-    if not isinstance(stage, Validity) or has_failed(stage.binary.diagnostics):
+    if not diagnostics or not isinstance(stage, Validity) or has_failed(stage.binary.diagnostics):
         return Report(diagnostics)
-    if any(_may_be_mended(stage.binary.module, each) for each in diagnostics):
+    from shadewright.repair.steps import may_be_mended
+
+    if any(may_be_mended(stage.binary.module, each) for each in diagnostics):
         from shadewright.api.mending import offer_fix
 
         settings = Settings(None if target is None else target_named(target), None, constants, device)
         offer_fix(stage, settings, DEFAULT_RULES if rules is None else rules, diagnostics)
     return Report(diagnostics)
-
-
-def _may_be_mended(module: Module, error: Diagnostic) -> bool:
-    if error.code in ("id-zero", "undefined-id") and error.instruction is not None:
-        # Debug information can do without an operand, but code cannot.
-        at = module.instructions[error.instruction]
-        return not at.block or at.opcode in (op.Line, op.ExtInst, op.ExtInstWithForwardRefsKHR)
-    return error.code in _MENDABLE
 
 
 def by_dialect(

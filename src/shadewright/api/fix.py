@@ -1,9 +1,8 @@
 """Makes a shader valid, and fit for a target or a device, without changing what it computes."""
-# interpreted
 
 from __future__ import annotations
 
-from shadewright.api.binary import binary_of, raise_if_failed
+from shadewright.api.binary import binary_of, has_failed, raise_if_failed
 from shadewright.api.compile import Output, spirv_output
 from shadewright.api.lowering import Settings
 from shadewright.api.mending import Mending
@@ -39,6 +38,7 @@ def fix(
     raise_if_failed(binary.diagnostics)
     original = Validity(binary, chosen, rules, chosen is None or loaded is not None, None)
     mending, values = Mending(original, settings, rules), binary.pending(constants)
+    verdict = mending.verdict
     mending.repair()
     # Otherwise stripping comes last, so that the names can be used until then.
     if strip and not mending.is_valid():
@@ -60,7 +60,9 @@ def fix(
     validity = mending.validity
     if mending.errors or validity is None:
         original.specialize(values)
-        raise mending.failure(original.diagnostics + ([] if loaded is None else original.judge([loaded], values)[0]))
+        raise mending.failure(
+            original.diagnostics + ([] if has_failed(original.diagnostics) else binary.placed(verdict))
+        )
     validity.specialize(None)
     diagnostics = validity.diagnostics + validity.binary.placed(mending.verdict)
     raise_if_failed(diagnostics)

@@ -1,5 +1,4 @@
 """Runs the steps of `repair` on a module, judging it again after each that changes it."""
-# interpreted
 
 from __future__ import annotations
 
@@ -7,55 +6,28 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Final, TypeAlias, final
 
 from shadewright.api.binary import Binary, has_failed
 from shadewright.api.lowering import Settings
 from shadewright.api.validity import Validity, validated
 from shadewright.base.diagnostics import WARNING, Diagnostic, Report, ShaderError
 from shadewright.base.rules import Rules
-from shadewright.repair.edit import Edit
 from shadewright.repair.goal import Goal
+from shadewright.repair.steps import FOR_VALID, LOWERINGS, REPAIRS, Step
 from shadewright.spirv.module import Module
 from shadewright.validate.context import MAX_DIAGNOSTICS
 
-Action = Callable[[Edit, Goal], None]
+if TYPE_CHECKING:
+    from shadewright.repair.edit import Edit
+
+Action: TypeAlias = "Callable[[Edit, Goal], None]"
 # An error keeps its code and message while others are mended around it.
 Key = tuple[str, str]
-_MOST_ROUNDS = 8
+_MOST_ROUNDS: Final = 8
 
 
-class Step(NamedTuple):
-    """`action` is a function under `repair`. `remedy` completes "`shadewright fix` ..." for the errors that it ends."""
-
-    kind: str
-    action: str
-    remedy: str
-
-
-_REORDER = Step("forward-references", "forward_references.remove_forward_references", "reorders the debug information")
-_UNDECLARE = Step("declarations", "declarations.remove_refused", "removes the declaration, which nothing needs")
-# The only repairs that a device can ask of a valid module.
-_FOR_VALID = [_REORDER, _UNDECLARE]
-REPAIRS = [
-    Step("debug", "debug_faults.mend_operands", "mends it, and keeps the rest of the debug information"),
-    _REORDER,
-    Step("declarations", "declarations.add_missing", "adds the declaration"),
-    Step("debug", "debug_faults.remove_preambles", "removes the lines that were put in front of the text"),
-    Step("debug", "debug_faults.forget_positions", "marks the position as unknown"),
-    Step("interface", "declarations.complete_interfaces", "corrects the interface"),
-    _UNDECLARE,
-]
-LOWERINGS = [
-    Step("non-semantic", "stripping.remove_non_semantic", "removes it, and keeps lines and source text"),
-    Step("non-semantic", "stripping.remove_reflection", "removes that data"),
-    Step("subgroups", "subgroups.use_core_subgroups", "replaces it with core subgroup operations"),
-    Step("float-atomics", "rewriting.emulate_float_atomics", "replaces it with a compare-exchange loop"),
-    Step("workgroup-size", "rewriting.replace_local_size_id", "gives the size in the older way"),
-    Step("version", "rewriting.use_older_version", "lowers the version"),
-]
-
-
+@final
 class Mending:
     """`module` is the newest state, `errors` are what is still wrong with it, and `changes` lead there.
 
@@ -71,6 +43,7 @@ class Mending:
         self._settings = settings
         self._rules = rules
         self._device = None if settings.device is None or settings.device.is_webgpu else settings.device
+        self._goal = Goal(settings.target, self._device)
         self._remedies: dict[Key, str] = {}
         self._obstacles: list[Diagnostic] = []
         # Validation marks the faults that it finds and stops at some number of them, so only a pass can be reused.
@@ -82,19 +55,22 @@ class Mending:
             self.verdict = verdict
         else:
             self.validity, self.verdict = self._judged(original) if is_reusable else self._judge(self.module)
-        self.errors = _errors(self.verdict)
-        self._original = set(map(_key, self.errors))
+        self._goal.errors = self._first_errors = _errors(self.verdict)
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return self._goal.errors
 
     def repair(self) -> None:
         # One fault can hide the next, since the rules skip whatever rests on it.
         for _ in range(_MOST_ROUNDS):
             count = len(self.changes)
-            self._run(REPAIRS if self.validity is None else _FOR_VALID)
+            self._run(REPAIRS if self.validity is None else FOR_VALID)
             if count == len(self.changes):
                 return
 
     def lower(self) -> None:
-        if self.errors and self.is_valid():
+        if any(step.is_due(self.module, self._goal) for step in LOWERINGS) and self.is_valid():
             count = len(self.changes)
             self._run(LOWERINGS)
             # An error that has gone may have stood for a needless declaration too.
@@ -114,16 +90,17 @@ class Mending:
 
     def _run(self, steps: list[Step]) -> None:
         for step in steps:
-            if self.errors:
+            if step.is_due(self.module, self._goal):
                 self.apply(step.kind, _action(step.action), step.remedy)
 
     def apply(self, kind: str, action: Action, remedy: str = "") -> None:
         if not self._is_readable():
             return
-        edit, goal = Edit(self.module), Goal(self._settings.target, self._device)
-        goal.errors = self.errors
+        from shadewright.repair.edit import Edit
+
+        edit = Edit(self.module)
         try:
-            action(edit, goal)
+            action(edit, self._goal)
         except ShaderError as error:
             self._obstacles += error.report.diagnostics[:1]
             return
@@ -132,14 +109,14 @@ class Mending:
             return
         validity, verdict = self._judge(edit.module)
         errors = _errors(verdict)
-        left, before = set(map(_key, errors)), set(map(_key, self.errors))
+        left, before = _keys(errors), _keys(self.errors)
         harm = [each for each in errors if _key(each) not in before and not each.code.startswith("device-")]
         if harm and remedy and self.is_valid():
             # If the module cannot do without a declaration after all, the error itself says so.
             self._obstacles += harm[:1] if kind != "declarations" else []
             return
         self._remedies |= dict.fromkeys(before - left, remedy)
-        self.module, self.errors, self.validity, self.verdict = edit.module, errors, validity, verdict
+        self.module, self._goal.errors, self.validity, self.verdict = edit.module, errors, validity, verdict
         self.changes += [{"kind": kind, "description": change} for change in edit.changes]
 
     def _judge(self, module: Module) -> tuple[Validity | None, list[Diagnostic]]:
@@ -158,8 +135,8 @@ class Mending:
 
     def offer(self, diagnostics: list[Diagnostic]) -> None:
         """Tells the original module's errors which of them are mended. Nothing is promised if it brings new ones."""
-        left = set(map(_key, self.errors))
-        if not self._remedies or not left <= self._original:
+        left = _keys(self.errors)
+        if not self._remedies or not left <= _keys(self._first_errors):
             return
         options = " --target ..." * (self._settings.target is not None) + " --device ..." * (self._device is not None)
         command = f"`shadewright fix {self.binary.name or 'SHADER'}{options}`"
@@ -174,7 +151,7 @@ class Mending:
 
     def failure(self, diagnostics: list[Diagnostic]) -> ShaderError:
         """The errors that are left, as they stand among the original module's `diagnostics` where they do."""
-        left, known = set(map(_key, self.errors)), set(map(_key, diagnostics))
+        left, known = _keys(self.errors), _keys(diagnostics)
         new = [each for each in self.errors if _key(each) not in known][:MAX_DIAGNOSTICS]
         steps = "; ".join(str(each["description"]) for each in self.changes)
         for error in Binary(self.binary.name, self.module).placed(new):
@@ -198,6 +175,10 @@ def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
 
 def _key(diagnostic: Diagnostic) -> Key:
     return diagnostic.code, diagnostic.message
+
+
+def _keys(diagnostics: list[Diagnostic]) -> set[Key]:
+    return {_key(each) for each in diagnostics}
 
 
 def lowered(

@@ -147,10 +147,14 @@ def spell_formula(options: list[list[Condition]], device: Device | None = None) 
 
 def vulkan_stage(stage: int) -> int:
     """The VkShaderStageFlagBits of a mask of `spirv.stages`; a kernel has none."""
-    return sum([FLAGS[f"VK_SHADER_STAGE_{flag}"] for mask, flag in _STAGE_FLAGS.items() if mask & stage])
+    return (
+        sum([FLAGS[f"VK_SHADER_STAGE_{flag}"] for mask, flag in _STAGE_FLAGS.items() if mask & stage]) if stage else 0
+    )
 
 
 def bit_names(name: str, mask: int) -> list[str]:
+    if not mask:
+        return []
     if name == SUBGROUP_OPERATIONS:
         return [operation for bit, operation in enumerate(_OPERATIONS) if mask >> bit & 1]
     return [stages.stage_names(stage)[0] for stage in _STAGE_FLAGS if vulkan_stage(stage) & mask]

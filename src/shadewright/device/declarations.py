@@ -29,6 +29,11 @@ _TYPE_CAPABILITIES: Final = [
     (forms.HAS_FLOAT64, Capability.Float64),
 ]
 _SIZED: Final = forms.HAS_INT8 | forms.HAS_INT16 | forms.HAS_INT64 | forms.HAS_FLOAT16 | forms.HAS_FLOAT64
+# What shows its uses in the code although the grammar does not say so.
+_UNGATED: Final = {Capability.VulkanMemoryModelDeviceScope, *[capability for _, capability in _TYPE_CAPABILITIES]}
+_OUTSIDE_CODE: Final = {
+    "Capability", "AddressingModel", "MemoryModel", "ExecutionModel", "ExecutionMode", "Decoration", "BuiltIn",
+}  # fmt: skip
 _UNUSED_HELP: Final = "remove the declaration, or compile each entry point to a module of its own"
 
 
@@ -61,7 +66,7 @@ def require_declarations(needs: Needs) -> None:
     if not wanted and not extensions:
         return
     if wanted:
-        _Tracer(needs).trace()
+        _Tracer(needs, set(wanted)).trace()
     known = [_routes(each.options) for each in needs.requirements() if each.options and not each.is_limit]
     # Features go first, since their extensions often cover the rest.
     for capability in sorted(wanted, key=_needs_no_feature):
@@ -143,9 +148,12 @@ def _follows(formula: str | None, known: list[list[set[str]]]) -> bool:
 
 @final
 class _Tracer:
-    """Finds the uses that the grammar and the scalar types show. The other rules add theirs."""
+    """Finds the uses of the `wanted` capabilities that the grammar and scalar types show. Other rules add theirs."""
 
-    def __init__(self, needs: Needs) -> None:
+    def __init__(self, needs: Needs, wanted: set[int]) -> None:
+        self._wanted = wanted
+        # Those of which the code may still tell something new.
+        self._open: set[int] = set()
         self.needs = needs
         self.module = needs.module
         self._has_enumerants: dict[int, bool] = {}
@@ -159,17 +167,37 @@ class _Tracer:
                 self._enumerants(declaration)
         for decoration in module.decorations:
             self._decoration(decoration)
+        in_code = [spec for spec in module.gated_uses if spec.kind_name not in _OUTSIDE_CODE]
+        for capability in self._wanted:
+            may_show = capability in _UNGATED or any(capability in spec.capabilities for spec in in_code)
+            if may_show and not self._is_settled(capability):
+                self._open.add(capability)
         for instruction in module.instructions:
+            if not self._open:
+                return
             if instruction.function and not instruction.broken:
                 self._instruction(instruction)
 
+    def _is_settled(self, capability: int) -> bool:
+        use = self.needs.capability_uses.get(capability)
+        return use is not None and use.first.function != 0 and len(use.entries) == len(self.needs.chosen)
+
+    def _use(self, capability: int, at: Instruction) -> None:
+        if capability in self._wanted:
+            self.needs.credit(capability, at)
+            if self._is_settled(capability):
+                self._open.discard(capability)
+
     def _credit(self, spec: Spec | None, at: Instruction) -> None:
         """Any one of a spec's capabilities enables it, and those that are declared come before those implied."""
-        if spec is None or not spec.capabilities:
+        if spec is None or not self._is_wanted(spec):
             return
         present = [capability for capability in spec.capabilities if capability in self.module.capabilities]
         for capability in [each for each in present if is_declared(self.module, each)] or present[:1]:
-            self.needs.credit(capability, at)
+            self._use(capability, at)
+
+    def _is_wanted(self, spec: Spec) -> bool:
+        return any(capability in self._wanted for capability in spec.capabilities)
 
     def _instruction(self, instruction: Instruction) -> None:
         type, opcode = instruction.type, instruction.opcode
@@ -181,7 +209,7 @@ class _Tracer:
         if type.contains & _SIZED:
             for form, capability in _TYPE_CAPABILITIES:
                 if type.contains & form:
-                    self.needs.credit(capability, instruction)
+                    self._use(capability, instruction)
         spec = self.module.spec(instruction)
         # The capabilities of an atomic are alternatives by width, which its own rule tells apart.
         if not opcodes.is_a(opcode, opcodes.ATOMIC):
@@ -201,7 +229,7 @@ class _Tracer:
         for operand in operands_of(self.module, instruction):
             value = instruction.word(operand.position)
             if operand.kind.name == "IdScope" and self.module.integer(value) == Scope.Device:
-                self.needs.credit(Capability.VulkanMemoryModelDeviceScope, instruction)
+                self._use(Capability.VulkanMemoryModelDeviceScope, instruction)
             for spec in _enumerants_of(operand, value):
                 self._credit(spec, instruction)
 
@@ -218,7 +246,7 @@ class _Tracer:
                     self.needs.credit(Capability.TessellationPointSize, site)
                 if reached & stages.GEOMETRY:
                     self.needs.credit(Capability.GeometryPointSize, site)
-        elif spec is not None and any(CAPABILITIES.get(capability) != "" for capability in spec.capabilities):
+        elif spec is not None and self._is_wanted(spec):
             for site in self._sites(decoration):
                 self._credit(spec, site)
 

@@ -28,8 +28,8 @@ class Requirement:
         self.what = what
         self.instruction = place if isinstance(place, int) else None
         self._location = place if isinstance(place, Location) else None
-        # Finds the place of `instruction`, once that is asked for.
-        self.locator: Callable[[int], Location] | None = None
+        # Finds the place of `instruction`, once that is asked for, and with disassembly if that is wanted.
+        self.locator: Callable[[int, bool], Location] | None = None
         self.rule = rule
         self.entry_points: list[str] = []
         self.unused = False
@@ -39,14 +39,19 @@ class Requirement:
     @property
     def location(self) -> Location:
         if self._location is None:
-            if self.locator is None or self.instruction is None:
+            if self.locator is None:
                 return Location()
-            self._location = self.locator(self.instruction)
+            self._location = self._find(True)
         return self._location
 
     @location.setter
     def location(self, location: Location) -> None:
         self._location = location
+
+    def _find(self, disassembles: bool) -> Location:
+        if self.locator is None or self.instruction is None:
+            return Location()
+        return self.locator(self.instruction, disassembles)
 
     @property
     def vuid(self) -> str | None:
@@ -65,13 +70,14 @@ class Requirement:
         return formula_state(self.options, device)
 
     def to_dict(self) -> dict[str, object]:
+        place = self._location or self._find(False)
         return {
             "what": self.what,
             "any_of": [[condition.to_dict() for condition in option] for option in self.options],
             "entry_points": self.entry_points.copy(),
             "unused": self.unused,
             "instruction": self.instruction,
-            **self.location.to_dict(),
+            **place.to_dict(),
             "vuid": self.vuid,
         }
 

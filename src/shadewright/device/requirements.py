@@ -101,7 +101,7 @@ class Requirements:
     def limits(self) -> dict[str, int]:
         return self.summary.limits
 
-    def locate(self, find: Callable[[int], Location]) -> None:
+    def locate(self, find: Callable[[int, bool], Location]) -> None:
         for item in self.items:
             item.locator = find
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, final
 
 from shadewright.base.diagnostics import ERROR, WARNING, Diagnostic, Report, ShaderError
@@ -106,22 +107,29 @@ class _Judge:
         # A property means little on a device that lacks its feature, so those come second.
         if len(failing) > 1:
             self.supposed = self.device.copy()
-        for item in [each for each in failing if not _is_measured(each)] + [e for e in failing if _is_measured(e)]:
+        ordered = [each for each in failing if not _is_measured(each)] + [e for e in failing if _is_measured(e)]
+        for item in ordered:
             state = item.state(self.supposed)
             if state == MET or self._is_moot(item):
                 continue
             missing = self._missing(item)
             diagnostic = self._unknown(item, missing) if state == UNKNOWN else self._error(item, missing)
-            place = item.location
-            cause = f"{item.instruction} {place.file} {place.line} {place.column} {item.entry_points} {state}"
-            if item.is_limit and self.limit_errors.setdefault(cause, diagnostic) is not diagnostic:
-                self.limit_errors[cause].note(f"it also {diagnostic.label}")
-            else:
-                self.diagnostics.append(diagnostic)
-            if not item.is_limit and len(failing) > 1:
+            if item.is_limit:
+                self._add_limit(diagnostic, item, state)
+                continue
+            self.diagnostics.append(diagnostic)
+            if item is not ordered[-1]:
                 for condition in missing:
                     self._suppose(condition)
         return self.diagnostics
+
+    def _add_limit(self, diagnostic: Diagnostic, item: Requirement, state: int) -> None:
+        place = item.location
+        cause = f"{item.instruction} {place.file} {place.line} {place.column} {item.entry_points} {state}"
+        if self.limit_errors.setdefault(cause, diagnostic) is diagnostic:
+            self.diagnostics.append(diagnostic)
+        else:
+            self.limit_errors[cause].note(f"it also {diagnostic.label}")
 
     def _is_moot(self, item: Requirement) -> bool:
         """Its property belongs to a version, an extension or a feature whose absence is already an error."""
@@ -163,7 +171,7 @@ class _Judge:
         elif name not in supposed.extensions:
             supposed.extensions.add(name)
             # Every feature of a missing extension is missing for the same reason.
-            supposed.features.update([feature for feature, row in FEATURES.items() if name in row[1]])
+            supposed.features.update(_features_of(name))
             for needed in parse_formula(EXTENSIONS.get(name, ""))[-1]:
                 if needed.kind == EXTENSION:
                     self._suppose(needed)
@@ -202,6 +210,11 @@ class _Judge:
             diagnostic.note(f"an update-after-bind layout would need {spell_formula(item.options[1:], device)}")
         diagnostic.help = item.help or _advice(first, device)
         return diagnostic
+
+
+@cache
+def _features_of(extension: str) -> list[str]:
+    return [feature for feature, row in FEATURES.items() if extension in row[1]]
 
 
 def _is_measured(item: Requirement) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final
 
 from shadewright.grammar.specs import Grammar
@@ -21,6 +22,11 @@ def load_grammar(headers: str) -> Grammar:
 
 def vuid_name(number: int) -> str:
     """The full identifier of the Vulkan rule with this number."""
+    return f"VUID-{_vuids()[number]}-{str(number).zfill(5)}"
+
+
+@cache
+def _vuids() -> dict[int, str]:
     from shadewright.grammar.vuid_tables import VUIDS
 
-    return f"VUID-{VUIDS[number]}-{number:05}"
+    return VUIDS

@@ -1,5 +1,5 @@
 """Mends modules, and lowers them for a target or a device.
 
 Each step is a function of an `Edit`, which holds the module and collects changes, and of the `Goal` that the module
-must meet. A step does nothing unless the goal or an error calls for it. All but `rewriting` work on the flat view.
+must meet. `steps` lists them, with the errors that call for each. All but `rewriting` work on the flat view.
 """

@@ -1,4 +1,5 @@
 """Mends debug information. What is unknown becomes unknown, and what cannot do without it goes."""
+# interpreted
 
 from __future__ import annotations
 
@@ -29,9 +30,7 @@ def debug_number(module: Module, instruction: Instruction) -> int:
 
 def mend_operands(edit: Edit, goal: Goal) -> None:
     module = edit.module
-    if not goal.errors_of("id-zero", "undefined-id", "debug-operand"):
-        return
-    wrong = {(error.instruction, error.word) for error in goal.errors_of("debug-operand")}
+    wrong = {(error.instruction, error.word) for error in goal.errors_of(["debug-operand"])}
     described = [each for each in module.instructions if each.opcode in _NAMING or debug_number(module, each) >= 0]
     positions = {each: id_positions(module, each) for each in described}
     gone: set[Instruction] = set()
@@ -98,10 +97,10 @@ def _operand_name(module: Module, instruction: Instruction, position: int) -> st
     return next((each.name for each in operands_of(module, instruction) if each.position == position), "")
 
 
-def remove_preambles(edit: Edit, goal: Goal) -> None:
+def remove_preambles(edit: Edit, _goal: Goal) -> None:
     """glslang put lines in front of the text for SPIR-V 1.0, and did not count them."""
     module = edit.module
-    for source in module.instructions if goal.errors_of("debug-position") else []:
+    for source in module.instructions:
         string = module.operand(source, _TEXT)
         if debug_number(module, source) == Debug.Source and string.opcode == op.String:
             text = string.string_bytes(2)
@@ -115,7 +114,7 @@ def remove_preambles(edit: Edit, goal: Goal) -> None:
 def forget_positions(edit: Edit, goal: Goal) -> None:
     """Line 0 and column 0 are unknown ones."""
     module, lines, columns = edit.module, 0, 0
-    for error in goal.errors_of("debug-position"):
+    for error in goal.errors_of(["debug-position"]):
         instruction = module.instructions[error.instruction or 0]
         number = debug_number(module, instruction)
         is_column = _operand_name(module, instruction, error.word).startswith("Column")

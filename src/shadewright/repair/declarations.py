@@ -1,4 +1,5 @@
 """Makes capabilities, extensions and interfaces fit the code."""
+# interpreted
 
 from __future__ import annotations
 
@@ -10,31 +11,23 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, StorageClass
 from shadewright.repair.edit import Edit, counted
 from shadewright.repair.goal import Goal
+from shadewright.repair.steps import refused_declarations
 from shadewright.spirv.capabilities import Declared
 from shadewright.spirv.module import Module
 from shadewright.spirv.names import Names
 from shadewright.spirv.writer import MAX_INSTRUCTION_WORDS
 
-_ABSENCES = ("missing-capability", "missing-extension", "image-capability", "capability-not-in-target")
-_REFUSALS = ("capability-not-in-target", "spirv-version", "device-feature", "device-version")
 # A shader that seems to need one of these has some other fault.
 _NEVER_ADDED = {Capability.Kernel, Capability.Addresses, Capability.Linkage}
 
 
-def add_missing(edit: Edit, goal: Goal) -> None:
-    if goal.errors_of(*_ABSENCES):
-        redeclare(edit, [], [])
+def add_missing(edit: Edit, _goal: Goal) -> None:
+    redeclare(edit, [], [])
 
 
 def remove_refused(edit: Edit, goal: Goal) -> None:
     """Those that nothing uses, and that the target or the device does not have."""
-    module = edit.module
-    blamed = {error.instruction for error in goal.errors_of(*_REFUSALS)}
-    capabilities = [each for each, at in module.capabilities.items() if at.index in blamed]
-    capabilities = [each for each in capabilities if not _is_pinned(module, each)]
-    extensions = [name for name, at in module.extensions.items() if at.index in blamed]
-    if capabilities or extensions:
-        _remove_unused(edit, capabilities, extensions)
+    _remove_unused(edit, *refused_declarations(edit.module, goal))
 
 
 def remove_needless(edit: Edit, _goal: Goal) -> None:
@@ -52,12 +45,6 @@ def _remove_unused(edit: Edit, capabilities: list[int], extensions: list[str]) -
             edit.restart(swept.module)
             edit.changes.append(f"removed {counted(count, 'declaration')} of unused types and constants")
     redeclare(edit, capabilities, extensions)
-
-
-def _is_pinned(module: Module, capability: int) -> bool:
-    """Something that no sweep removes needs this very capability."""
-    uses = [at for spec, at in module.gated_uses.items() if list(spec.capabilities) == [capability]]
-    return any(at.function or at is module.memory_model for at in uses)
 
 
 def _shows_its_uses(module: Module, capability: int) -> bool:
@@ -105,7 +92,7 @@ def redeclare(edit: Edit, capabilities: list[int], extensions: list[str]) -> Non
 
 def complete_interfaces(edit: Edit, goal: Goal) -> None:
     module = edit.module
-    blamed = {error.instruction for error in goal.errors_of("interface")}
+    blamed = {error.instruction for error in goal.errors_of(["interface"])}
     varyings = (StorageClass.Input, StorageClass.Output)
     unlisted = {each.id for each in module.variables if module.version < SPIRV_1_4 and each.word(3) not in varyings}
     for entry in [each for each in module.entry_points if each.declaration.index in blamed]:

@@ -1,4 +1,5 @@
 """Changes to a module's instructions, which leave all other words as they are."""
+# interpreted
 
 from __future__ import annotations
 

@@ -1,4 +1,5 @@
 """Does without forward references in debug information, by reordering it and cutting real cycles."""
+# interpreted
 
 from __future__ import annotations
 
@@ -8,12 +9,12 @@ from shadewright.repair.debug_faults import debug_number, nothing
 from shadewright.repair.declarations import redeclare
 from shadewright.repair.edit import Edit, counted
 from shadewright.repair.goal import Goal
+from shadewright.repair.steps import FORWARD_REFERENCES, MISORDERED, refuses_forward_references
 from shadewright.spirv import opcodes
 from shadewright.spirv.instruction import Instruction
 from shadewright.spirv.module import Module
 from shadewright.validate.extended.imports import FIRST_OPERAND, SET
 
-_EXTENSION = "SPV_KHR_relaxed_extended_instruction"
 # Words of a DebugTypeComposite.
 _NAME = FIRST_OPERAND
 _SIZE = FIRST_OPERAND + 7
@@ -24,9 +25,8 @@ _FIRST = {Debug.Source: 0, Debug.SourceContinued: 0, Debug.TypePointer: 1}
 
 def remove_forward_references(edit: Edit, goal: Goal) -> None:
     module = edit.module
-    blamed = [module.instructions[each.instruction or 0] for each in goal.errors_of("undefined-id", "extended-set")]
-    is_unwanted = _EXTENSION in module.extensions and goal.lacks("shaderRelaxedExtendedInstruction")
-    if not is_unwanted and not any(_is_misordered(module, each) for each in blamed):
+    blamed = [module.instructions[each.instruction or 0] for each in goal.errors_of(MISORDERED)]
+    if not refuses_forward_references(module, goal) and not any(_is_misordered(module, each) for each in blamed):
         return
     found = [each for each in module.instructions if is_non_semantic(module, each)]
     if not any(_is_misordered(module, each) for each in found):
@@ -45,7 +45,7 @@ def remove_forward_references(edit: Edit, goal: Goal) -> None:
     if lost:
         edit.remove_with_names(lost)
         edit.changes.append(f"removed {counted(len(lost), 'debug instruction')} that named later code")
-    redeclare(edit, [], [_EXTENSION])
+    redeclare(edit, [], [FORWARD_REFERENCES])
 
 
 def is_non_semantic(module: Module, instruction: Instruction) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import final
+
 from shadewright.base.diagnostics import Diagnostic
 from shadewright.base.target import SPIRV_1_4, SPIRV_1_6, TARGETS, Target
 from shadewright.device.conditions import UNMET, formula_state, parse_formula
@@ -9,6 +11,7 @@ from shadewright.device.model import Device
 from shadewright.device.vulkan_tables import SPIRV_EXTENSIONS
 
 
+@final
 class Goal:
     """`errors` point at instructions of the module that the next step gets. `device` is a Vulkan one."""
 
@@ -17,7 +20,7 @@ class Goal:
         self.device = device
         self.errors: list[Diagnostic] = []
 
-    def errors_of(self, *codes: str) -> list[Diagnostic]:
+    def errors_of(self, codes: list[str]) -> list[Diagnostic]:
         return [error for error in self.errors if error.code in codes]
 
     def lacks(self, formula: str | None) -> bool:
@@ -33,4 +36,4 @@ class Goal:
         if self.device is None:
             return newest
         own = TARGETS[f"vulkan1.{min(self.device.vulkan, 14) - 10}"].spirv
-        return min(newest, own if self.lacks("1.1+VK_KHR_spirv_1_4") else max(own, SPIRV_1_4))
+        return min(newest, own if own >= SPIRV_1_4 or self.lacks("1.1+VK_KHR_spirv_1_4") else SPIRV_1_4)

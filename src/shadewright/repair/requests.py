@@ -1,4 +1,5 @@
 """Changes to a valid module that only the user can call for."""
+# interpreted
 
 from __future__ import annotations
 

@@ -1,4 +1,5 @@
 """The lowerings that change types or control flow, and so go through the IR."""
+# interpreted
 
 from __future__ import annotations
 
@@ -8,7 +9,6 @@ from shadewright.device.operations import float_atomic_feature
 from shadewright.device.vulkan_tables import FEATURES
 from shadewright.front.spirv.driver import lift
 from shadewright.grammar import op
-from shadewright.grammar.enums import ExecutionMode
 from shadewright.ir.nodes import Value
 from shadewright.ir.program import Program
 from shadewright.passes.float_atomics import replace_float_atomics
@@ -16,14 +16,9 @@ from shadewright.passes.older_versions import lower_version, use_workgroup_size_
 from shadewright.repair.declarations import redeclare
 from shadewright.repair.edit import Edit, counted
 from shadewright.repair.goal import Goal
-from shadewright.spirv.reader import read_module
-
-_ATOMIC_RULES = ("06284", "06285", "06286")
 
 
 def emulate_float_atomics(edit: Edit, goal: Goal) -> None:
-    if not any((error.vuid or "").endswith(_ATOMIC_RULES) for error in goal.errors):
-        return
     program, lacking = lift(edit.module, True), set()
 
     def is_lacking(atomic: Value) -> bool:
@@ -43,24 +38,21 @@ def emulate_float_atomics(edit: Edit, goal: Goal) -> None:
     redeclare(edit, capabilities, [name for name in module.extensions if "_atomic_float" in name])
 
 
-def replace_local_size_id(edit: Edit, goal: Goal) -> None:
-    is_used = any(each.has_mode(ExecutionMode.LocalSizeId) for each in edit.module.entry_points)
-    if is_used and (goal.lacks("maintenance4") or goal.errors_of("execution-mode")):
-        program = lift(edit.module, True)
-        if use_workgroup_size_built_in(program):
-            _write(edit, program)
-            edit.changes.append("gave the workgroup size without LocalSizeId")
+def replace_local_size_id(edit: Edit, _goal: Goal) -> None:
+    program = lift(edit.module, True)
+    if use_workgroup_size_built_in(program):
+        _write(edit, program)
+        edit.changes.append("gave the workgroup size without LocalSizeId")
 
 
 def use_older_version(edit: Edit, goal: Goal) -> None:
     old, new = edit.module.version, goal.newest_spirv()
-    if old > new:
-        program = lift(edit.module, True)
-        lower_version(program, new)
-        _write(edit, program, goal.target if goal.target and goal.target.spirv == new else None)
-        edit.changes.append(f"lowered SPIR-V {spirv_version_name(old)} to {spirv_version_name(new)}")
+    program = lift(edit.module, True)
+    lower_version(program, new)
+    _write(edit, program, goal.target if goal.target and goal.target.spirv == new else None)
+    edit.changes.append(f"lowered SPIR-V {spirv_version_name(old)} to {spirv_version_name(new)}")
 
 
 def _write(edit: Edit, program: Program, target: Target | None = None) -> None:
     written = to_spirv(program, target or TARGETS[f"spv{spirv_version_name(program.version)}"])
-    edit.restart(read_module(written.data, edit.module.grammar))
+    edit.restart(written.module_in(edit.module.grammar))

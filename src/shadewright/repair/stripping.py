@@ -1,4 +1,5 @@
 """Removes what has no effect on what a shader computes."""
+# interpreted
 
 from __future__ import annotations
 
@@ -9,13 +10,14 @@ from shadewright.repair.debug_faults import debug_number
 from shadewright.repair.declarations import redeclare
 from shadewright.repair.edit import Edit, counted
 from shadewright.repair.goal import Goal
+from shadewright.repair.steps import FORWARD_REFERENCES, NON_SEMANTIC, refused_reflection
 from shadewright.spirv import opcodes
 from shadewright.spirv.instruction import Instruction
 from shadewright.spirv.module import Module
 from shadewright.spirv.writer import MAX_INSTRUCTION_WORDS
 from shadewright.validate.extended.imports import FIRST_OPERAND, SET
 
-_NON_SEMANTIC = ["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"]
+_NON_SEMANTIC = [NON_SEMANTIC, FORWARD_REFERENCES]
 _CORE_DEBUG = (
     op.Source, op.SourceContinued, op.SourceExtension, op.Name, op.MemberName, op.Line, op.NoLine, op.ModuleProcessed,
 )  # fmt: skip
@@ -39,11 +41,9 @@ def strip(edit: Edit, _goal: Goal) -> None:
             redeclare(edit, [], _NON_SEMANTIC)
 
 
-def remove_non_semantic(edit: Edit, goal: Goal) -> None:
+def remove_non_semantic(edit: Edit, _goal: Goal) -> None:
     """Lines and source text are kept in their core form, which every device takes."""
     module = edit.module
-    if not module.non_semantic_sets or not goal.lacks_extension(_NON_SEMANTIC[0]):
-        return
     found = _members(module, module.non_semantic_sets)
     edit.remove_with_names(found)
     units = [each for each in found if debug_number(module, each) == Debug.CompilationUnit]
@@ -84,7 +84,7 @@ def _members(module: Module, sets: set[int]) -> list[Instruction]:
 def remove_reflection(edit: Edit, goal: Goal) -> None:
     """DXC's -fspv-reflect adds these for tools, and few drivers take them."""
     module = edit.module
-    refused = [name for name in _REFLECTION if name in module.extensions and goal.lacks_extension(name)]
+    refused = refused_reflection(module, goal)
     kinds = [kind for name in refused for kind in _REFLECTION[name]]
     found = {each.source for each in module.decorations if each.kind in kinds}
     if found:

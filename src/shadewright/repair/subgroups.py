@@ -1,4 +1,5 @@
 """ARB ballots and votes as the subgroup operations of Vulkan 1.1. Their built-ins are the same in both."""
+# interpreted
 
 from __future__ import annotations
 
@@ -8,6 +9,7 @@ from shadewright.grammar.enums import Capability, Scope
 from shadewright.repair.declarations import redeclare
 from shadewright.repair.edit import Edit
 from shadewright.repair.goal import Goal
+from shadewright.repair.steps import refused_subgroups
 from shadewright.spirv import opcodes
 from shadewright.spirv.instruction import Instruction
 
@@ -21,20 +23,13 @@ _VOTES = {
     op.SubgroupAnyKHR: op.GroupNonUniformAny,
     op.SubgroupAllEqualKHR: op.GroupNonUniformAllEqual,
 }
-_FAMILIES = [
-    ("ballots", Capability.SubgroupBallotKHR, "SPV_KHR_shader_ballot", _BALLOTS),
-    ("votes", Capability.SubgroupVoteKHR, "SPV_KHR_subgroup_vote", _VOTES),
-]
+_FAMILIES = {Capability.SubgroupBallotKHR: ("ballots", _BALLOTS), Capability.SubgroupVoteKHR: ("votes", _VOTES)}
 _LANE = 4
 
 
 def use_core_subgroups(edit: Edit, goal: Goal) -> None:
-    for noun, capability, extension, counterparts in _FAMILIES if goal.newest_spirv() >= SPIRV_1_3 else []:
-        module = edit.module
-        if capability not in module.capabilities or not goal.lacks_extension(extension):
-            continue
-        if not any(capability in spec.capabilities for spec in module.gated_uses):
-            continue
+    for capability, extension in refused_subgroups(edit.module, goal):
+        module, (noun, counterparts) = edit.module, _FAMILIES[capability]
         for instruction in module.instructions:
             if instruction.opcode in counterparts:
                 _replace(edit, instruction, counterparts[instruction.opcode])

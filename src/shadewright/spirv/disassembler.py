@@ -289,7 +289,7 @@ class _Printer:
         self.out.write(f"!0x{word:08x}")
 
     def _name(self, id: i64) -> str:
-        return self.low_names[id] if id < len(self.low_names) else self.names.given().get(id, "")
+        return self.low_names[id] if id < len(self.low_names) else self.names.name(id)
 
     def _require(self, id: i64) -> None:
         if self.module.definition(id) is MISSING and (self.knows_all_ids or not id):

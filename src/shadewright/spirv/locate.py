@@ -1,10 +1,8 @@
 """Gives diagnostics about instructions a place that a person can read, and says which tool is at fault."""
 
-# interpreted
-
 from __future__ import annotations
 
-from functools import cached_property
+from typing import Final, final
 
 from shadewright.base.diagnostics import ERROR, Diagnostic, Location
 from shadewright.spirv.assembly import Assembly
@@ -16,21 +14,26 @@ from shadewright.spirv.names import Names
 from shadewright.spirv.operands import operands_of
 
 # Errors of these kinds are about how the module is used, and it may well be valid.
-_USAGE_CODES = ("device-", "pipeline-")
+_USAGE_CODES: Final = ("device-", "pipeline-")
 # Errors that come from the file's handling, the chosen target or the shader's size, not from a faulty tool.
-_BLAMELESS = ("not-spirv", "truncated", "limit", "spirv-version", "capability-not-in-target")
-_ASSEMBLER = 7
+_BLAMELESS: Final = ("not-spirv", "truncated", "limit", "spirv-version", "capability-not-in-target")
+_ASSEMBLER: Final = 7
 
 
+@final
 class Locator:
     def __init__(self, module: Module, file: str | None = None, assembly: Assembly | None = None) -> None:
         self._module = module
         self._file = file
         self._assembly = assembly
         self._debug = DebugIndex(module)
+        self._names: Names | None = None
 
-    def location(self, instruction_index: int, word: int = 0) -> Location:
-        """The assembly text if there is one, else the source, else the disassembly; `word` picks an operand."""
+    def location(self, instruction_index: int, word: int = 0, disassembles: bool = True) -> Location:
+        """The assembly text if there is one, else the source, else the disassembly; `word` picks an operand.
+
+        Disassembly has no line, so a caller that shows no excerpt can do without it.
+        """
         module, assembly = self._module, self._assembly
         if not 0 <= instruction_index < len(module.instructions):
             return Location(self._file) if assembly is None else assembly.location(module.unread)
@@ -42,7 +45,7 @@ class Locator:
         # A fault in debug information is not a fault in the source that it describes.
         source = self._debug.location(instruction) if self._debug.kind(instruction) == NOT_DEBUG else None
         if source is None:
-            return self._disassembled(instruction, word)
+            return self._disassembled(instruction, word) if disassembles else Location(self._file)
         source.file = source.file or self._file
         return source
 
@@ -84,13 +87,11 @@ class Locator:
         return f"the {names[0]} operand" if names else ""
 
     def _disassembled(self, instruction: Instruction, word: int) -> Location:
+        if self._names is None:
+            self._names = Names(self._module, lazily=True)
         location = excerpt(self._module, self._names, instruction, word)
         location.file = self._file
         return location
-
-    @cached_property
-    def _names(self) -> Names:
-        return Names(self._module)
 
 
 def _is_validity_error(diagnostic: Diagnostic) -> bool:

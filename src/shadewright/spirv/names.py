@@ -57,25 +57,47 @@ _GLSL_SPELLINGS: Final = {
 
 @final
 class Names:
-    """Built only when something is to be shown. A module that came from text keeps the text's names."""
+    """Built only when something is to be shown. A module that came from text keeps the text's names.
 
-    def __init__(self, module: Module, raw_ids: bool = False) -> None:
+    Names are given in the module's order. `lazily` goes only as far as the ids that are asked for.
+    """
+
+    def __init__(self, module: Module, raw_ids: bool = False, lazily: bool = False) -> None:
         self._module = module
         self._names = {} if raw_ids else module.text_names or module.made_names
         # Each name in use, with the next suffix to try for it.
         self._taken: dict[str, int] = {}
-        if not raw_ids and not self._names:
-            for instruction in module.instructions:
-                if not instruction.function:
-                    self._name_from(instruction)
+        self._next: i64 = len(module.instructions) if raw_ids or self._names else 0
+        self._last_label: i64 = 0
+        if lazily and not self._names:
+            self._names, self._last_label = {}, _last_label(module)
+        else:
+            self.given()
 
     def of(self, id: int) -> str:
         """With its percent sign."""
-        return "%" + self._bare(id)
+        return "%" + (self.name(id) or str(id))
+
+    def name(self, id: int) -> str:
+        """Empty for an id that is called by its number."""
+        if self._next < len(self._module.instructions):
+            definition = self._module.definition(id)
+            last = self._last_label if definition.function else max(self._last_label, definition.index)
+            while self._next <= last and id not in self._names:
+                self._advance()
+        return self._names.get(id, "")
 
     def given(self) -> dict[int, str]:
         """The ids that are not called by their numbers, without percent signs."""
+        while self._next < len(self._module.instructions):
+            self._advance()
         return self._names
+
+    def _advance(self) -> None:
+        instruction = self._module.instructions[self._next]
+        self._next += 1
+        if not instruction.function:
+            self._name_from(instruction)
 
     def _bare(self, id: int) -> str:
         name = self._names.get(id)
@@ -136,6 +158,17 @@ class Names:
         if opcode == op.TypeOpaque:
             return _legal(f"Opaque_{declaration.string(2)}")
         return _FIXED.get(opcode, "")
+
+
+def _last_label(module: Module) -> i64:
+    """The index past which an id can get a name only from its own declaration."""
+    if module.faults:
+        return len(module.instructions) - 1
+    last: i64 = module.naming[-1].index if module.naming else i64(0)
+    for decoration in module.decorations:
+        if decoration.kind == Decoration.BuiltIn:
+            last = max(last, decoration.source.index)
+    return last
 
 
 def _legal(name: str) -> str:

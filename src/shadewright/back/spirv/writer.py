@@ -10,6 +10,7 @@ from shadewright.back.spirv.section import Section, span_at
 from shadewright.base.target import SPIRV_1_3, SPIRV_1_4
 from shadewright.grammar import op
 from shadewright.grammar.enums import Capability, StorageClass
+from shadewright.grammar.specs import Grammar
 from shadewright.ir import ops
 from shadewright.ir.nodes import EntryPoint, Function, Value
 from shadewright.ir.program import Program
@@ -35,6 +36,9 @@ class Written:
         self.data = module.data
         self.too_new = too_new
         self._spans = spans
+
+    def module_in(self, grammar: Grammar) -> Module:
+        return self.module if grammar is self.module.grammar else read_module(self.data, grammar)
 
     def span(self, instruction: int) -> int:
         return span_at(self._spans, instruction)
