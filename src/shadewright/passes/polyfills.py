@@ -24,6 +24,7 @@ from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Type, Value
 from shadewright.ir.types import BOOL, F32, I32, U32
+from shadewright.passes import polyfills_matrices
 from shadewright.passes.expand import Expansion
 from shadewright.passes.terms import Term, call_helper
 from shadewright.spirv import forms
@@ -62,38 +63,13 @@ def _outer_product(column: Term, row: Term) -> Term:
     return column.construct(_result(column), [column.apply(op.VectorTimesScalar, each) for each in row.parts()])
 
 
-def _minors(m: Term) -> Callable[[tuple[int, ...], tuple[int, ...]], Term]:
-    """Gives the determinant of any choice of columns and rows, sharing the smaller ones."""
-    known: dict[object, Term] = {}
-    for column, vector in enumerate(m.parts()):
-        known.update({((column,), (row,)): each for row, each in enumerate(vector.parts())})
-
-    def minor(columns: tuple[int, ...], rows: tuple[int, ...]) -> Term:
-        if (columns, rows) not in known:
-            for index, row in enumerate(rows):
-                term = known[columns[:1], (row,)] * minor(columns[1:], rows[:index] + rows[index + 1 :])
-                total = known.get((columns, rows))
-                known[columns, rows] = term if total is None else total - term if index % 2 else total + term
-        return known[columns, rows]
-
-    return minor
-
-
+# A helper's parameters are named after those of its body, which a compiled function does not tell.
 def _determinant(m: Term) -> Term:
-    every = tuple(range(m.type.count))
-    return _minors(m)(every, every)
+    return polyfills_matrices.determinant(m)
 
 
 def _inverse(m: Term) -> Term:
-    every, minor = tuple(range(m.type.count)), _minors(m)
-    others = [every[:index] + every[index + 1 :] for index in every]
-    scale = 1 / minor(every, every)
-    columns = []
-    for column in every:
-        minors = [minor(others[row], others[column]) for row in every]
-        cofactors = m.vector([-each if (row + column) % 2 else each for row, each in enumerate(minors)])
-        columns.append(cofactors.apply(op.VectorTimesScalar, scale))
-    return m.construct(m.type, columns)
+    return polyfills_matrices.inverse(m)
 
 
 # Packing.

@@ -21,6 +21,7 @@ from shadewright.back.msl.twins import Twins
 from shadewright.back.msl.versions import Version
 from shadewright.back.msl.writer import Writer
 from shadewright.back.text.options import TextOptions, Translation
+from shadewright.back.text.parameters import takes_variables
 from shadewright.back.text.prepare import drop_unreachable, prepare
 from shadewright.grammar import op
 from shadewright.grammar.enums import AddressingModel, Capability, ExecutionMode, ExecutionModel, StorageClass
@@ -94,7 +95,8 @@ def translate(program: Program, options: TextOptions) -> Translation:
     samplers = split_combined_samplers(program)
     infer_handle_types(program)
     _legalize(program, opcodes, used, version)
-    resources = Resources(program, options, used.union(samplers.values()), samplers)
+    used.update(samplers.values())
+    resources = Resources(program, options, used, samplers)
     if opcodes.has(op.ArrayLength):
         expand(program, {op.ArrayLength: resources.array_length})
     metal = Metal(program, _SPELLINGS, version, resources, twins)
@@ -105,7 +107,7 @@ def translate(program: Program, options: TextOptions) -> Translation:
     stages = flatten_stage_io(program, BUILT_IN_TYPES, False)
     if metal.loose:
         make_pointers_explicit(program, metal.loose, shapes)
-    writer = Writer(metal, stages, len(program.functions) > 1 and _may_alias(program))
+    writer = Writer(metal, stages, takes_variables(program) and _may_alias(program))
     return Translation(writer.write(), writer.entry_points, [slot.to_dict() for slot in resources.slots.values()])
 
 

@@ -69,9 +69,10 @@ class Resources:
         self.program = program
         self.slots: dict[Value, Slot] = {}
         self.sizes: Value | None = None
-        self._taken = dict.fromkeys(_TABLE_SIZES, 0)
+        self._taken = {BUFFER: 0, "texture": 0, "sampler": 0}
         slots = [Slot(each) for each in program.variables if each.type.storage in _CLASSES and each in used]
-        slots.sort(key=_order)
+        if len(slots) > 1:
+            slots.sort(key=_order)
         for slot in slots if options.bindings else []:
             mapped = options.bindings.get((slot.set, slot.binding))
             if mapped is not None:

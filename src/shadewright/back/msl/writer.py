@@ -23,6 +23,11 @@ from shadewright.spirv import forms
 _LONGEST_LINE: Final = 120
 
 
+def _after_block(variable: Value) -> str:
+    block = variable.type.element.innermost().name
+    return block.lower() if block[:2].isupper() else block[:1].lower() + block[1:]
+
+
 @final
 class Writer:
     """`may_alias` says whether some call passes one variable twice, so that a copy of it could go stale."""
@@ -58,7 +63,11 @@ class Writer:
         lines += ["#pragma STDC FP_CONTRACT OFF"] * self._is_exact + ["using namespace metal;", ""]
         for definition in metal.version.definitions.values():
             lines += [definition, ""]
-        return "\n".join(lines + declarations + metal.arrays + [""] * bool(metal.arrays) + self.printer.lines)
+        lines += declarations
+        if metal.arrays:
+            lines += [*metal.arrays, ""]
+        lines += self.printer.lines
+        return "\n".join(lines)
 
     def _name_globals(self) -> None:
         """Entry points come first, so that they keep their names, then variables, which a reader meets most."""
@@ -76,9 +85,7 @@ class Writer:
             if variable.opcode != op.Variable:
                 raise metal.refusal(variable.span, "untyped variables")
             if variable.type.storage not in (StorageClass.Input, StorageClass.Output) or variable in leaves:
-                block = variable.type.element.innermost().name
-                after_block = block.lower() if block[:2].isupper() else block[:1].lower() + block[1:]
-                name = namer.take_global(variable.name or after_block, "variable")
+                name = namer.take_global(variable.name or _after_block(variable), "variable")
                 metal.variable_names[variable], metal.globals[variable] = name, Expression(name)
         for function in self.program.functions:
             if function not in self.stages:
@@ -109,21 +116,23 @@ class Writer:
         for item in contents.declarations:
             if isinstance(item, Type):
                 if self._declared[metal.twins.first(item)] is item:
-                    lines += [""] * bool(lines and lines[-1]) + self._struct(item)
+                    if lines and lines[-1]:
+                        lines.append("")
+                    self._add_struct(item, lines)
             elif is_specialized(item):
                 lines += constants.declare(item)
         return lines + [""] * bool(lines and lines[-1])
 
-    def _struct(self, struct: Type) -> list[str]:
-        metal = self.metal
-        lines = [f"struct {metal.type_name(struct, 0)} {{"]
-        for member, name in zip(struct.members, metal.member_names(struct), strict=True):
-            span = member.span or struct.span
+    def _add_struct(self, struct: Type, lines: list[str]) -> None:
+        metal, names = self.metal, self.metal.member_names(struct)
+        lines.append(f"struct {metal.type_name(struct, 0)} {{")
+        for index, member in enumerate(struct.members):
+            name, span = names[index], member.span or struct.span
             if member.type.form == forms.RUNTIME_ARRAY:
                 lines.append(f"{INDENT}{metal.declare(member.type.element, name, span)}[1];")
             else:
                 lines.append(f"{INDENT}{metal.declare(member.type, name, span)};")
-        return [*lines, "};", ""]
+        lines += ["};", ""]
 
     def _function(self, function: Function) -> None:
         metal, printer, stage = self.metal, self.printer, self.stages.get(function)

@@ -7,6 +7,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
 from shadewright.ir.nodes import NO_VALUES, Function, Region, Value
+from shadewright.ir.program import Program
 from shadewright.ir.rewrite import root_of
 from shadewright.spirv import forms
 
@@ -15,13 +16,21 @@ def is_copied(value: Value) -> bool:
     return value.type.storage == StorageClass.Function and not value.type.element.form & (forms.RAY_QUERY | forms.OTHER)
 
 
+def takes_variables(program: Program) -> bool:
+    """Whether any function has a pointer to a caller's variable."""
+    return any(
+        each.type.storage == StorageClass.Function
+        for function in program.functions
+        for each in function.body.parameters
+    )
+
+
 def written_parameters(syntax: Syntax) -> set[Value]:
     """Also rewrites the calls that pass a variable only because SPIR-V has no other way."""
-    functions = syntax.program.functions
     read: set[Value] = set()
     written: set[Value] = set()
-    if any(each.type.storage == StorageClass.Function for function in functions for each in function.body.parameters):
-        for function in functions:
+    if takes_variables(syntax.program):
+        for function in syntax.program.functions:
             for variable in function.variables:
                 variable.mark = 0
             if _note_accesses(syntax, function.body, read, written):
