@@ -66,7 +66,10 @@ def verdicts(modules: list[bytes], devices: list[Device]) -> None:
 
 
 def dispatches() -> None:
-    """Each call starts from the source and an array, and ends with an array. The clock includes the driver's time."""
+    """Each call starts from the source and an array, and ends with an array. The clock includes the driver's time.
+
+    Both sides compile the WGSL at every call. We keep the pipeline; wgpu makes it anew, from the driver's cache.
+    """
     import numpy as np
     from wgpu.utils.compute import compute_with_buffers
 

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 import support
 
@@ -5,6 +7,7 @@ import shadewright as sw
 from shadewright.base.diagnostics import Diagnostic
 from shadewright.spirv.assembler import assemble
 from shadewright.spirv.locate import Locator
+from shadewright.spirv.names import Names
 from shadewright.spirv.operands import id_positions
 from shadewright.spirv.reader import read_module
 
@@ -136,3 +139,12 @@ def test_only_validity_errors_get_disassembly_and_blame():
     assert declared.location.line == 12
     assert "OpAtomicFAddEXT" in compiled.location.excerpt
     assert "generator version 11" in blamed.text
+
+
+@pytest.mark.parametrize("path", sorted(support.CASES.rglob("*.spv")), ids=lambda path: path.name)
+def test_names_do_not_depend_on_which_is_asked_for_first(path):
+    module = read_module(path.read_bytes())
+    ids = random.Random(1).sample(range(module.bound), min(module.bound, 40))
+    alone = [Names(module, lazily=True).of(id) for id in ids]
+    in_turn = Names(module, lazily=True)
+    assert alone == list(map(in_turn.of, ids)) == list(map(Names(module).of, ids))

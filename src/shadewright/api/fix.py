@@ -7,10 +7,12 @@ from shadewright.api.compile import Output, spirv_output
 from shadewright.api.lowering import Settings
 from shadewright.api.mending import Mending
 from shadewright.api.options import ConstantValues, DeviceOrName, GrammarOrPath, ShaderOrPath, as_grammar, load_device
-from shadewright.api.shader import SPIRV, as_shader
+from shadewright.api.shader import SPIRV, Shader, as_shader
 from shadewright.api.validity import DEFAULT_RULES, Validity
+from shadewright.base.headroom import give_back, make_room
 from shadewright.base.rules import Rules
 from shadewright.base.target import target_named
+from shadewright.grammar.specs import Grammar
 from shadewright.repair import declarations, requests, stripping
 
 
@@ -34,10 +36,27 @@ def fix(
     source, rules = as_shader(shader), rules or DEFAULT_RULES
     chosen, loaded = None if target is None else target_named(target), None if device is None else load_device(device)
     settings = Settings(chosen, None, constants, loaded, False, rules)
-    binary = binary_of(source, as_grammar(grammar), settings)
+    room = make_room()
+    try:
+        return _fixed(source, as_grammar(grammar), settings, rules, strip, trim, freeze, bindings)
+    finally:
+        give_back(room)
+
+
+def _fixed(
+    source: Shader,
+    grammar: Grammar,
+    settings: Settings,
+    rules: Rules,
+    strip: bool,
+    trim: bool,
+    freeze: bool,
+    bindings: requests.Slots | None,
+) -> Output:
+    binary = binary_of(source, grammar, settings)
     raise_if_failed(binary.diagnostics)
-    original = Validity(binary, chosen, rules, chosen is None or loaded is not None, None)
-    mending, values = Mending(original, settings, rules), binary.pending(constants)
+    original = Validity(binary, settings.target, rules, settings.target is None or settings.device is not None, None)
+    mending, values = Mending(original, settings, rules), binary.pending(settings.constants)
     verdict = mending.verdict
     mending.repair()
     # Otherwise stripping comes last, so that the names can be used until then.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, final
 
 from shadewright.device.conditions import (
@@ -79,6 +80,12 @@ def enable_anywhere(requirements: list[Requirement], lowest: int) -> Enablement:
     return _Chooser(NEWEST_VULKAN, None).choose(requirements)
 
 
+@cache
+def _can_exist(extension: str, vulkan: int) -> bool:
+    # Dependencies come from the registry, where they are a few deep.
+    return bool(_Chooser(vulkan, None).possible(parse_formula(EXTENSIONS.get(extension, ""))))
+
+
 @final
 class _Chooser:
     """Without a device, it chooses for one that has every extension and feature of its version."""
@@ -119,8 +126,7 @@ class _Chooser:
     def _offers(self, extension: str) -> bool:
         if self.device is not None:
             return extension in self.device.extensions
-        # Dependencies come from the registry, where they are a few deep.
-        return bool(self.possible(parse_formula(EXTENSIONS.get(extension, ""))))
+        return _can_exist(extension, self.vulkan)
 
     def _is_core(self, feature: str) -> bool:
         return 0 < FEATURES[feature][0] <= self.vulkan

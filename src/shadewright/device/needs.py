@@ -38,11 +38,9 @@ class Requirement:
 
     @property
     def location(self) -> Location:
-        if self._location is None:
-            if self.locator is None:
-                return Location()
+        if self._location is None and self.locator is not None:
             self._location = self._find(True)
-        return self._location
+        return self._location or Location()
 
     @location.setter
     def location(self, location: Location) -> None:

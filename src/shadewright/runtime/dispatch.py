@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
 import vulkan as vk
 
 from shadewright.runtime.channel import Channel
-from shadewright.runtime.logical import COMPUTE, LogicalDevice, Owner, Pipeline
+from shadewright.runtime.logical import COMPUTE, LogicalDevice, Owner
 from shadewright.runtime.messages import (
     PUSH_CONSTANTS,
     STORAGE_BUFFER,
@@ -101,7 +100,8 @@ class Dispatcher(LogicalDevice):
             _barrier(commands)
         vk.vkCmdBindPipeline(commands, _BIND_POINT, pipeline.handle)
         if job.bindings:
-            sets = _descriptor_sets(owner, pipeline, job, stored)
+            sets = pipeline.sets
+            _fill_sets(owner, sets, job, stored)
             vk.vkCmdBindDescriptorSets(commands, _BIND_POINT, pipeline.layout, 0, len(sets), sets, 0, None)
         if push_constants:
             data = vk.ffi.from_buffer(push_constants)
@@ -119,12 +119,7 @@ def _barrier(commands: Any, before: int = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT)
     vk.vkCmdPipelineBarrier(commands, vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, before, 0, 1, [_WRITES], 0, None, 0, None)
 
 
-def _descriptor_sets(owner: Owner, pipeline: Pipeline, job: Job, stored: list[Buffer | Image]) -> Any:
-    counts = Counter(binding.type for binding in job.bindings for _ in binding.descriptors)
-    sizes = [vk.VkDescriptorPoolSize(type, count) for type, count in counts.items()]
-    pool = owner.create("DescriptorPool", maxSets=len(pipeline.set_layouts), pPoolSizes=sizes)
-    wanted = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=pipeline.set_layouts)
-    sets = vk.vkAllocateDescriptorSets(owner.device, wanted)
+def _fill_sets(owner: Owner, sets: Any, job: Job, stored: list[Buffer | Image]) -> None:
     samplings = {each.sampling for binding in job.bindings for each in binding.descriptors if each.sampling}
     samplers = {sampling: _sampler(owner, sampling) for sampling in samplings}
 
@@ -144,7 +139,6 @@ def _descriptor_sets(owner: Owner, pipeline: Pipeline, job: Job, stored: list[Bu
             **{field: [describe(each) for each in binding.descriptors]},
         )
         vk.vkUpdateDescriptorSets(owner.device, 1, [write], 0, None)
-    return sets
 
 
 def _sampler(owner: Owner, sampling: Sampling) -> Any:

@@ -105,6 +105,7 @@ class Pipeline(Owner):
         for set_number, number, type, count in program.layout:
             sets[set_number].append(vk.VkDescriptorSetLayoutBinding(number, type, count, COMPUTE))
         self.set_layouts = [self.create("DescriptorSetLayout", pBindings=bindings) for bindings in sets]
+        self.sets = self._allocate_sets(program) if sets else []
         ranges = [vk.VkPushConstantRange(COMPUTE, program.push_offset, program.push_size)] if program.push_size else []
         self.layout = self.create("PipelineLayout", pSetLayouts=self.set_layouts, pPushConstantRanges=ranges)
         module = self.create("ShaderModule", codeSize=len(program.code), pCode=program.code)
@@ -122,3 +123,10 @@ class Pipeline(Owner):
         info = vk.VkComputePipelineCreateInfo(stage=stage, layout=self.layout)
         self.handle = vk.vkCreateComputePipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
         self.callback(vk.vkDestroyPipeline, device, self.handle, None)
+
+    def _allocate_sets(self, program: Program) -> Any:
+        """Each dispatch fills them anew."""
+        sizes = [vk.VkDescriptorPoolSize(type, count) for _, _, type, count in program.layout]
+        pool = self.create("DescriptorPool", maxSets=len(self.set_layouts), pPoolSizes=sizes)
+        wanted = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=self.set_layouts)
+        return vk.vkAllocateDescriptorSets(self.device, wanted)

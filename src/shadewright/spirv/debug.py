@@ -14,13 +14,12 @@ from shadewright.grammar import op, specs
 from shadewright.grammar.extended import Debug
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import MISSING, Instruction, Type
-from shadewright.spirv.lines import line_marker
+from shadewright.spirv.lines import debug_sets_of, line_marker
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import id_positions, operands_of
 from shadewright.spirv.source import SourceLines
 
 NOT_DEBUG = -1
-_SETS = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.100", "DebugInfo")
 _FIRST_OPERAND = 5
 _CONSTRUCTS = {
     Debug.TypeBasic: "type",
@@ -61,15 +60,12 @@ _TIES = {
 _ANNOTATIONS = (op.Name, op.Decorate, op.DecorateId, op.DecorateString)
 _MEMBER_ANNOTATIONS = (op.MemberName, op.MemberDecorate, op.MemberDecorateIdEXT, op.MemberDecorateString)
 _LONGEST_CHAIN = 16
-# The first word of an OpLine.
-_LINE_START = (4 << 16 | op.Line).to_bytes(4, "little")
 
 
 class DebugIndex:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._sets = {id for id, extended in module.extended_sets.items() if extended.name.startswith(_SETS)}
-        self._may_have_lines = bool(self._sets) or _LINE_START in module.data
+        self._sets = debug_sets_of(module)
 
     def kind(self, instruction: Instruction) -> int:
         """One of `Debug`, or NOT_DEBUG."""
@@ -79,8 +75,6 @@ class DebugIndex:
 
     def location(self, instruction: Instruction) -> Location | None:
         """The source that `instruction` came from; for a name or a decoration, that of its target."""
-        if not self._may_have_lines:
-            return None
         if instruction.opcode in _MEMBER_ANNOTATIONS:
             return self.member_location(instruction.word(1), instruction.word(2))
         if instruction.opcode in _ANNOTATIONS:

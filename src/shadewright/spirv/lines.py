@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadewright.grammar import op
 from shadewright.grammar.extended import Debug
 from shadewright.spirv import opcodes
 from shadewright.spirv.instruction import MISSING, Instruction
 from shadewright.spirv.module import Module
+
+_SETS: Final = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.100", "DebugInfo")
+
+
+def debug_sets_of(module: Module) -> set[int]:
+    return {id for id, extended in module.extended_sets.items() if extended.name.startswith(_SETS)}
+
+
+def has_debug_information(module: Module) -> bool:
+    return bool(debug_sets_of(module)) or any(each.opcode == op.Line for each in module.instructions)
 
 
 def line_marker(module: Module, instruction: Instruction, debug_sets: set[int]) -> Instruction:

@@ -9,6 +9,7 @@ from shadewright.spirv.assembly import Assembly
 from shadewright.spirv.debug import NOT_DEBUG, DebugIndex
 from shadewright.spirv.disassembler import excerpt, generator_name
 from shadewright.spirv.instruction import Instruction
+from shadewright.spirv.lines import has_debug_information
 from shadewright.spirv.module import Module
 from shadewright.spirv.names import Names
 from shadewright.spirv.operands import operands_of
@@ -26,7 +27,7 @@ class Locator:
         self._module = module
         self._file = file
         self._assembly = assembly
-        self._debug = DebugIndex(module)
+        self._debug = DebugIndex(module) if has_debug_information(module) else None
         self._names: Names | None = None
 
     def location(self, instruction_index: int, word: int = 0, disassembles: bool = True) -> Location:
@@ -43,7 +44,8 @@ class Locator:
                 return assembly.location(instruction.start + word)
             return assembly.location(instruction.start, instruction.size)
         # A fault in debug information is not a fault in the source that it describes.
-        source = self._debug.location(instruction) if self._debug.kind(instruction) == NOT_DEBUG else None
+        debug = self._debug
+        source = debug.location(instruction) if debug is not None and debug.kind(instruction) == NOT_DEBUG else None
         if source is None:
             return self._disassembled(instruction, word) if disassembles else Location(self._file)
         source.file = source.file or self._file
@@ -73,7 +75,7 @@ class Locator:
                 return
 
     def _explain(self, diagnostic: Diagnostic, instruction: Instruction) -> None:
-        if self._debug.kind(instruction) != NOT_DEBUG:
+        if self._debug is not None and self._debug.kind(instruction) != NOT_DEBUG:
             construct, place = self._debug.construct(instruction)
             if construct:
                 line = "" if place is None else f", on line {place.line}"
