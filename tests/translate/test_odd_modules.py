@@ -44,6 +44,8 @@ def edited(stage, text, old, new):
         ("comp", "[KHR_compute_shader_derivatives] layout(local_size_x_id = 0, local_size_y_id = 1, derivative_group_quadsKHR) in; void main() {}", r"OpDecorate \S+ SpecId 0", "", "into fours"),
         ("comp", "layout(binding = 0, r32ui) uniform uimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }", "2 R32ui", "1 R32ui", "atomic on a sampled image"),
         ("frag", "layout(binding = 0) uniform sampler2DMS t; void main() { gl_FragDepth = textureSamples(t); }", "QuerySamples", "QueryLevels", "levels of a multisampled"),
+        ("rahit", "[NV_ray_tracing] void main() { terminateRayNV(); }", r"AnyHit\w+", "ClosestHitKHR", "outside an any-hit"),
+        ("comp", f"{BUFFER} void main() {{ uint s[9]; s[a] = 1; }}", "%uint 9", "%uint 3000000000", "3,000,000,000 elements"),
         ("frag", GATHER, "%int 3", "%int 4", "component 4 to gather"),
         ("comp", f"{BUFFER} void main() {{ switch (a) {{ case 1: b = 2; break; case 7: b = 3; }} }}", r"(OpSwitch .*) 7 ", r"\1 1 ", "one value twice"),
         ("comp", f"[AMD_shader_trinary_minmax] {BUFFER} void main() {{ a = min3(a, b, 5u); }}", "UMin3AMD", "FMin3AMD", "types are not the extension's"),
@@ -114,3 +116,9 @@ def test_a_texel_buffer_is_never_a_depth_texture():
 )  # fmt: skip
 def test_what_msl_cannot_take_is_refused(stage, text, old, new, message):
     assert message in translating.refusal(edited(stage, text, old, new), "msl").message
+
+
+def test_an_input_loses_the_qualifiers_of_outputs():
+    text = "layout(location = 3) in vec4 i; layout(location = 0, xfb_offset = 0) out vec4 o; void main() { o = i; }"
+    shader = edited("vert", text, "OpDecorate %i Location 3", r"\g<0>\nOpDecorate %i Offset 0")
+    assert "layout(location = 3) in vec4 i;" in sw.compile(shader, to="glsl").code

@@ -34,7 +34,7 @@ from shadewright.back.text.images import IMAGE_CALLS
 from shadewright.back.text.printer import NOTHING, Printer, Spelling
 from shadewright.back.text.spellings import COMMON, built, constructor, named
 from shadewright.grammar import op
-from shadewright.grammar.enums import Scope, StorageClass
+from shadewright.grammar.enums import ExecutionModel, Scope, StorageClass
 from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.nodes import Type, Value
@@ -273,6 +273,9 @@ def _extended(printer: Printer, value: Value) -> Expression:
 
 def _keyword(printer: Printer, value: Value) -> Expression:
     glsl_of(printer).need("demote" if value.opcode == op.DemoteToHelperInvocation else "", value.span)
+    is_of_rays = value.opcode in (op.IgnoreIntersectionNV, op.TerminateRayNV)
+    if is_of_rays and glsl_of(printer).entry.model != ExecutionModel.AnyHitKHR:
+        raise printer.syntax.refusal(value.span, f"`{KEYWORDS[value.opcode]}` outside an any-hit shader")
     return Expression(KEYWORDS[value.opcode])
 
 

@@ -166,6 +166,8 @@ class Glsl(Syntax):
         return text
 
     def _length(self, length: Value, span: int) -> str:
+        if length.opcode == op.Constant and length.bits >> 31:
+            raise self.refusal(span, f"array of {length.bits:,} elements")
         text = str(length.bits) if length.opcode == op.Constant else self.expression(length, span).text
         if not (text.isidentifier() or text.isdigit()):
             raise self.refusal(span, "array whose length is computed like this")

@@ -25,6 +25,7 @@ _INDICES: Final = (
 _INTERPOLATION: Final = (Kind.Invariant, Kind.Flat, Kind.NoPerspective, Kind.Centroid, Kind.Sample)
 _OF_BLOCKS: Final = (Kind.Patch, Kind.PerPrimitiveEXT, Kind.PerVertexKHR, Kind.Stream, Kind.XfbBuffer, Kind.XfbStride)
 _FEEDBACK: Final = (Kind.XfbBuffer, Kind.XfbStride, Kind.Offset)
+_OF_OUTPUTS: Final = (Kind.Invariant, Kind.XfbBuffer, Kind.XfbStride, Kind.Offset)
 # Devices have no more, and neither do the compilers' default limits.
 _MOST_COLORS: Final = 8
 _MOST_DISTANCES: Final = 8
@@ -186,7 +187,7 @@ def declare_varying(glsl: Glsl, variable: Value, block_name: str) -> list[str]:
     if is_inner and not glsl.dialect.has("varying_locations"):
         decorations = [each for each in decorations if each.kind != Kind.Location]
     if is_input:
-        decorations = [each for each in decorations if each.kind != Kind.Invariant]
+        decorations = [each for each in decorations if each.kind not in _OF_OUTPUTS]
     if variable not in glsl.blocks:
         qualifiers = _qualifiers(glsl, _flat(glsl, decorations, content, is_inner), span)
         return [f"{qualifiers}{direction} {glsl.declare(type, name, span)};"]
@@ -206,9 +207,10 @@ def _block_members(glsl: Glsl, block: Type, outer: list[Decoration], is_input: b
     for member, name in zip(block.members, glsl.member_names(block), strict=True):
         captured = [] if member.offset < 0 else [glsl.program.decoration(Kind.Offset, member.offset)]
         own = _kept(glsl, member.decorations + captured + inherited, True)
+        if is_input:
+            own = [each for each in own if each.kind not in _OF_OUTPUTS]
         outer += [each for each in own if each.kind in _OF_BLOCKS]
-        own = [each for each in own if each.kind not in _OF_BLOCKS and not (is_input and each.kind == Kind.Invariant)]
-        own = _flat(glsl, own, member.type.innermost(), True)
+        own = _flat(glsl, [each for each in own if each.kind not in _OF_BLOCKS], member.type.innermost(), True)
         lines.append(f"{INDENT}{_qualifiers(glsl, own, span)}{glsl.declare(member.type, name, span)};")
     return lines
 
