@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that a command pays only for what it needs. Type checkers read `__init__.pyi` instead.
 _EXPORTS = {
