@@ -18,6 +18,12 @@ COLD_FOLDERS = {"cli", "explanations", "host", "lsp", "runtime"}
 COLD_NAMES = {"op.py", "enums.py", "extended.py", "condense.py"}
 # Calls between modules stay direct, instead of going through the dynamic linker.
 UNIX_FLAGS = ["-fno-semantic-interposition", "-fvisibility=hidden"]
+# The parts of -O2 that pay for their build time, mostly by moving error paths out of the way.
+GCC_FLAGS = [
+    "-fno-plt", "-freorder-blocks-algorithm=stc", "-freorder-blocks-and-partition", "-fshrink-wrap-separate",
+    "-fipa-ra", "-fcaller-saves", "-finline-small-functions", "-fpartial-inlining", "-fpeephole2", "-falign-functions",
+    "-fexpensive-optimizations",
+]  # fmt: skip
 BATCH_BYTES = 2_000_000
 # CPython puts off freeing deeply nested objects by linking them through their collector's header. mypyc 2.5 asks for
 # that on `acyclic` classes too, which have no such header, and so corrupts the heap. This leaves them out.
@@ -37,19 +43,20 @@ def is_hot(path: Path) -> bool:
     return path.name != "__main__.py" and COLD_MARK not in text.splitlines() and "\nfrom " in text
 
 
-def has_compiler() -> bool:
+def compiler_error(flags: list[str]) -> Exception | None:
+    """What keeps an empty extension from being built with `flags`."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
-        command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        probe = Extension("probe", [str(source)], extra_compile_args=flags)
+        command = build_ext(Distribution({"ext_modules": [probe]}))
         command.build_lib = command.build_temp = folder
         try:
             command.ensure_finalized()
             command.run()
         except (BaseError, CCompilerError, OSError) as error:
-            print(f"no working C compiler, so Shadewright will run interpreted: {error}", file=sys.stderr)
-            return False
-    return True
+            return error
+    return None
 
 
 def batched(sources: list[str]) -> list[str]:
@@ -72,8 +79,9 @@ class ParallelBuild(build_ext):
     def build_extensions(self) -> None:
         compile_serially = self.compiler.compile
         if self.compiler.compiler_type == "unix":
+            flags = UNIX_FLAGS if compiler_error([*GCC_FLAGS, "-Werror"]) else UNIX_FLAGS + GCC_FLAGS
             for extension in self.extensions:
-                extension.extra_compile_args = [*extension.extra_compile_args, *UNIX_FLAGS]
+                extension.extra_compile_args = [*extension.extra_compile_args, *flags]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
 
             def compile_in_parallel(sources: list[str], **options: object) -> list[str]:
@@ -86,7 +94,10 @@ class ParallelBuild(build_ext):
 
 
 def extensions() -> list[Extension]:
-    if os.environ.get("SHADEWRIGHT_INTERPRETED") == "1" or not has_compiler():
+    if os.environ.get("SHADEWRIGHT_INTERPRETED") == "1":
+        return []
+    if error := compiler_error([]):
+        print(f"no working C compiler, so Shadewright will run interpreted: {error}", file=sys.stderr)
         return []
     from mypyc.build import mypycify
 

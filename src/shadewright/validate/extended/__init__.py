@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from shadewright.validate.extended import debug_info, graph_debug, sets
+from shadewright.validate.extended import debug_info, sets
 from shadewright.validate.rows import Pass, Row
 
 ROWS: Final[list[Row]] = sets.ROWS
-PASSES: Final[list[Pass]] = [debug_info.check_debug_info, graph_debug.check_graph_debug_info]
+PASSES: Final[list[Pass]] = [debug_info.check_debug_info]

@@ -15,6 +15,7 @@ from shadewright.validate.extended.debug_positions import Sources
 from shadewright.validate.extended.faults import wrong_debug_operand, wrong_result
 from shadewright.validate.extended.imports import (
     FIRST_OPERAND,
+    GRAPH_DEBUG_SET,
     NUMBER,
     OPENCL_DEBUG_SET,
     SET,
@@ -34,6 +35,10 @@ def check_debug_info(context: Context) -> None:
     for id, extended in context.module.extended_sets.items():
         if extended.name == OPENCL_DEBUG_SET or extended.name.startswith(SHADER_DEBUG_SET):
             _DebugSet(context, id, extended.name != OPENCL_DEBUG_SET).check()
+        elif extended.name == GRAPH_DEBUG_SET:
+            from shadewright.validate.extended.graph_debug import check_graph_debug_info
+
+            check_graph_debug_info(context, id)
 
 
 @final

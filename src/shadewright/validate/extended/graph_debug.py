@@ -11,7 +11,7 @@ from shadewright.spirv.instruction import Instruction
 from shadewright.validate.context import Context
 from shadewright.validate.extended.debug_kinds import UINT, core_kinds
 from shadewright.validate.extended.faults import wrong_debug_operand, wrong_operand, wrong_result
-from shadewright.validate.extended.imports import FIRST_OPERAND, GRAPH_DEBUG_SET, NUMBER, SET
+from shadewright.validate.extended.imports import FIRST_OPERAND, NUMBER, SET
 
 _GRAPH: Final = 1
 _OPERATION: Final = 2
@@ -22,13 +22,7 @@ _NAME: Final = FIRST_OPERAND + 1
 _REST: Final = FIRST_OPERAND + 2
 
 
-def check_graph_debug_info(context: Context) -> None:
-    for id, extended in context.module.extended_sets.items():
-        if extended.name == GRAPH_DEBUG_SET:
-            _check_import(context, id)
-
-
-def _check_import(context: Context, id: int) -> None:
+def check_graph_debug_info(context: Context, id: int) -> None:
     if not context.has_extension("SPV_ARM_graph"):
         message = "NonSemantic.Graph.DebugInfo needs the extension SPV_ARM_graph"
         context.error(context.module.definition(id), "extended-set", message)
