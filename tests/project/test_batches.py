@@ -271,3 +271,15 @@ def test_concurrent_runs_share_a_cache(write, command, computed):
 def test_a_cached_run_finds_every_header(write, command, text):
     write({"a.comp": f"#version 450\n{text}\n", "h.glsl": "void main() {}"})
     assert command("check a.comp") == command("check a.comp --cache-dir kept")
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs a name for a pipe")
+def test_a_pipe_beside_an_unchanged_file_is_read_once(write, command):
+    write({"a.vert": "#version 450\nvoid main() {}"})
+    let_the_clock_tick()
+    command("check a.vert --cache-dir kept")
+    source, sink = os.pipe()
+    with open(source, "rb"):
+        with open(sink, "w") as pipe:
+            pipe.write("#version 450\n#pragma shader_stage(fragment)\nvoid main() {}")
+        command(f"check --pipeline a.vert /dev/fd/{source} --cache-dir kept")

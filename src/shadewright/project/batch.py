@@ -153,14 +153,16 @@ class Batch:
     def _prepare(self, job: Job) -> _Entry:
         entry = _Entry(job)
         try:
-            if self._cache is None:
+            if self._contents is None:
                 entry.shaders = job.read()
                 entry.snapshots = [self._headers.snapshot(each) for each in entry.shaders] if self._headers else []
             else:
-                contents = self._look_up(entry, False)
+                contents = {path: self._contents.of(path, False) for path in job.files()}
+                self._look_up(entry, contents)
                 # A result is stored under the bytes that it was computed from, whatever the file held a moment ago.
-                if entry.result is None and any(each.data is None for each in contents.values()):
-                    contents = self._look_up(entry, True)
+                if entry.result is None and (unread := [path for path, each in contents.items() if each.data is None]):
+                    contents |= {path: self._contents.of(path, True) for path in unread}
+                    self._look_up(entry, contents)
                 if entry.result is not None:
                     return entry
                 entry.shaders = job.read({path: each.data or b"" for path, each in contents.items()})
@@ -172,11 +174,10 @@ class Batch:
                 entry.shaders[index] = entry.shaders[index].with_files(snapshot.files)
         return entry
 
-    def _look_up(self, entry: _Entry, must_read: bool) -> dict[str, Content]:
-        """Finds its key and its result, and gives the files that went into the key."""
-        assert self._cache is not None and self._contents is not None and self._headers is not None
+    def _look_up(self, entry: _Entry, contents: dict[str, Content]) -> None:
+        """Finds its key and its result."""
+        assert self._cache is not None and self._headers is not None
         job = entry.job
-        contents = {path: self._contents.of(path, must_read) for path in job.files()}
         inputs: list[object] = [shadewright.__version__, self._task_key, job.is_pipeline]
         inputs += [(path, each.digest) for path, each in contents.items()]
         entry.snapshots = []
@@ -191,7 +192,6 @@ class Batch:
             inputs += [shader.__getstate__(), entry.snapshots[-1].digest, job.load.files(source)]
         entry.slot, entry.inputs = _digest([self._task_key, job.label]), _digest(inputs)
         entry.result = self._cache.get(entry.slot, entry.inputs)
-        return contents
 
     def _ran_here(self, entry: _Entry) -> bool:
         """False once workers have been started instead."""
