@@ -74,3 +74,9 @@ def test_a_device_names_the_joined_file_that_needs_a_feature(write, command):
 def test_mistakes_in_joining(write, command, table, part):
     write({**JOINED, "shadewright.toml": f"[[joined]]\n{table}"})
     assert part in command("check", 2)
+
+
+def test_faults_on_the_same_line_of_two_joined_files_are_both_shown(write, command):
+    write({**JOINED, "lib/size.wgsl": "const SIZE = ;", "main.wgsl": "fn main() { let a = ; let b = ; }"})
+    faults = json.loads(command("check --format json", 1))["diagnostics"]
+    assert [(each["file"], each["line"]) for each in faults] == [("lib/size.wgsl", 1), ("main.wgsl", 1)]

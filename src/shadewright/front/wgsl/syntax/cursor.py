@@ -97,8 +97,9 @@ class Cursor:
         """To be raised."""
         earlier = self.program.diagnostics
         # A second error on a line nearly always follows from the first.
-        line = self.program.sources.location(self.span).line
-        is_echo = self.damaged and bool(earlier) and earlier[-1].line == line and code != "limit"
+        place = self.program.sources.location(self.span)
+        is_same_line = bool(earlier) and earlier[-1].line == place.line and earlier[-1].file == place.file
+        is_echo = self.damaged and is_same_line and code != "limit"
         if self.position != self.failed_at and not is_echo and not (self.kind == t.END and earlier):
             self.program.error(self.span, code, message, help)
         self.damaged, self.failed_at = True, self.position
