@@ -2,11 +2,10 @@
 
 A type without offsets and strides, such as a workgroup variable's, is given a layout of our own.
 """
-# interpreted
 
 from __future__ import annotations
 
-from copy import copy
+from collections.abc import Callable
 from typing import Final, final
 
 from shadewright.base.numerics import round_up
@@ -14,10 +13,12 @@ from shadewright.grammar import op
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Member, Type, Value
 from shadewright.ir.types import U32
+from shadewright.passes.counting import copy_in_loop
 from shadewright.spirv import forms
 
 WORD: Final = 4
 _MOST_ALIGNMENT: Final = 16
+_LONGEST_UNROLLED: Final = 4
 
 
 @final
@@ -32,6 +33,18 @@ class Address:
         # Of the matrices in it, or that it is a column of.
         self.matrix_stride = 0
         self.row_major = False
+
+    def moved(self, type: Type, distance: int) -> Address:
+        moved = Address(type, self.offset, self.alignment)
+        moved.constant = self.constant + distance
+        moved.matrix_stride, moved.row_major = self.matrix_stride, self.row_major
+        return moved
+
+    def starting_at(self, offset: Value, alignment: int) -> Address:
+        """The same type and layout, somewhere else."""
+        moved = self.moved(self.type, -self.constant)
+        moved.offset, moved.alignment = offset, alignment
+        return moved
 
     def total(self, builder: Builder) -> Value:
         constant = builder.program.number(U32, self.constant)
@@ -48,7 +61,7 @@ class Address:
         return self.word_alignment() == WORD and size_of(self.type) % WORD == 0 and not self.row_major
 
     def advanced(self, builder: Builder, index: Value, stride: int) -> Address:
-        moved = copy(self)
+        moved = self.moved(self.type, 0)
         if index.opcode == op.Constant:
             moved.constant += stride * (index.bits - (index.bits >> index.type.width - 1 << index.type.width))
             return moved
@@ -62,39 +75,64 @@ class Address:
     def part(self, builder: Builder, index: Value) -> Address:
         type = self.type
         if type.form != forms.STRUCT:
-            part = self.advanced(builder, index, self._stride())
+            part = self.advanced(builder, index, self.stride())
             part.type = type.element
             return part
-        member, part = type.members[index.bits], copy(self)
-        part.constant += member.offset if member.offset >= 0 else _end(type.members[: index.bits])
-        part.type, part.matrix_stride, part.row_major = member.type, member.matrix_stride, member.row_major
+        member = type.members[index.bits]
+        part = self.moved(member.type, member.offset if member.offset >= 0 else _end(type.members[: index.bits], 0))
+        part.matrix_stride, part.row_major = member.matrix_stride, member.row_major
         return part
 
     def parts(self, builder: Builder) -> list[Address]:
         count = len(self.type.members) or self.type.count
         return [self.part(builder, builder.program.u32(index)) for index in range(count)]
 
-    def _stride(self) -> int:
+    def stride(self) -> int:
+        """Between its elements, columns or components."""
         type = self.type
         if self.matrix_stride and type.form & (forms.VECTOR if self.row_major else forms.MATRIX):
             return self.matrix_stride
         return type.stride or size_of(type.scalar() if self.row_major else type.element)
 
 
-def size_of(type: Type, member: Member | None = None) -> int:
-    """Up to the end of its last part. An array of unknown length counts as empty."""
+def copy_parts(
+    builder: Builder,
+    address: Address,
+    value: Value | None,
+    load: Callable[[Address], Value],
+    store: Callable[[Address, Value], object],
+) -> None:
+    """A function's body, for a struct or an array. It stores each part of `value`; without one, it returns them."""
+    type = address.type
+    if type.form != forms.STRUCT and not 0 < type.count <= _LONGEST_UNROLLED:
+        copy_in_loop(
+            builder,
+            type,
+            value,
+            lambda index: load(address.part(builder, index)),
+            lambda index, element: store(address.part(builder, index), element),
+        )
+    elif value is None:
+        builder.terminate(op.ReturnValue, [builder.construct(type, [load(part) for part in address.parts(builder)])])
+    else:
+        for position, part in enumerate(address.parts(builder)):
+            store(part, builder.extract(value, position))
+
+
+def size_of(type: Type, member: Member | None = None, unknown_count: int = 0) -> int:
+    """Up to the end of its last part. An array whose length is not known is taken to have `unknown_count` elements."""
     if type.form == forms.STRUCT:
-        return _end(type.members)
+        return _end(type.members, unknown_count)
     if type.form & forms.ARRAY:
-        return type.count * (type.stride or size_of(type.element))
+        return (type.count or unknown_count) * (type.stride or size_of(type.element))
     if type.form == forms.MATRIX and member is not None and member.matrix_stride:
         return member.matrix_stride * (type.element.count if member.row_major else type.count)
     return type.width // 8 or WORD if type.form & forms.SCALAR else type.count * size_of(type.element)
 
 
-def _end(members: list[Member]) -> int:
+def _end(members: list[Member], unknown_count: int) -> int:
     end = 0
     for member in members:
-        size = size_of(member.type, member)
+        size = size_of(member.type, member, unknown_count)
         end = end + round_up(size, WORD) if member.offset < 0 else max(end, member.offset + size)
     return end

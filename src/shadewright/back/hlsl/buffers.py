@@ -18,7 +18,7 @@ from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Function, Member, Type, Value
 from shadewright.ir.rewrite import takes_pointer
 from shadewright.ir.types import F16, F32, U16, U32, VOID
-from shadewright.passes.counting import copy_in_loop
+from shadewright.passes.byte_addresses import WORD, Address, copy_parts, size_of
 from shadewright.passes.expand import Rewriter
 from shadewright.spirv import forms
 
@@ -28,7 +28,6 @@ BYTE_SIZE: Final = op.ArrayLength
 # An index into an array of resources that may differ between invocations.
 NON_UNIFORM: Final = op.SatConvertSToU
 
-_LONGEST_UNROLLED: Final = 4
 _MOST_REGISTERS: Final = 4096
 
 
@@ -50,24 +49,16 @@ def lower_buffers(model: Model, packing: Packing) -> set[Value]:
 
 @final
 class _Place:
-    """At `offset` plus `constant` in the buffer that `picks` choose from the variable `root`."""
+    """In the buffer that `picks` choose from the variable `root`."""
 
-    def __init__(self, root: Value, picks: list[Value], type: Type, offset: Value | None, constant: int) -> None:
+    def __init__(self, root: Value, picks: list[Value], address: Address) -> None:
         self.root = root
         self.picks = picks
-        self.type = type
-        self.offset = offset
-        self.constant = constant
-        # The member that it is in, which has the layout of matrices; and the distance between a vector's components.
-        self.member: Member | None = None
-        self.step = type.width // 8
-        # Whether `offset` is known to be a multiple of a register.
-        self.is_aligned = offset is None
+        self.address = address
+        self.type = address.type
 
-    def moved(self, type: Type, distance: int) -> _Place:
-        place = _Place(self.root, self.picks, type, self.offset, self.constant + distance)
-        place.member, place.is_aligned = self.member, self.is_aligned
-        return place
+    def at(self, address: Address) -> _Place:
+        return _Place(self.root, self.picks, address)
 
 
 @final
@@ -83,7 +74,7 @@ class _Lowering(Rewriter):
 
     def take(self, variable: Value) -> None:
         type, storage = variable.type.element, variable.type.storage
-        self.places[variable] = _Place(variable, [], type, None, 0)
+        self.places[variable] = _Place(variable, [], Address(type))
         block = type.innermost()
         words = self.types.struct(block.name)
         if storage == StorageClass.StorageBuffer:
@@ -95,7 +86,8 @@ class _Lowering(Rewriter):
             ):
                 self.program.decorate(variable, Decoration.Coherent)
         else:
-            count = self.program.u32(min(round_up(_extent(block, None), REGISTER) // REGISTER, _MOST_REGISTERS) or 1)
+            size = size_of(block, unknown_count=_MOST_REGISTERS * REGISTER)
+            count = self.program.u32(min(round_up(size, REGISTER) // REGISTER, _MOST_REGISTERS) or 1)
             words.members = [Member("words", self.types.array(self.types.vector(U32, 4), count, REGISTER), 0)]
         variable.type = self.types.pointer(storage, self._with_block(type, words))
 
@@ -146,47 +138,22 @@ class _Lowering(Rewriter):
             raise self.model.lacks(value.span, "pointers that can be chosen, stored or moved")
 
     def _part(self, builder: Builder, place: _Place, index: Value) -> _Place:
-        type, member = place.type, place.member
-        if type.form == forms.STRUCT:
-            part = place.moved(type.members[index.bits].type, type.members[index.bits].offset)
-            part.member = type.members[index.bits]
-            return part
-        if member is None:
-            return _Place(place.root, [*place.picks, index], type.element, None, 0)
-        stride = type.stride if type.form & forms.ARRAY else place.step
-        if type.form == forms.MATRIX and not member.row_major:
-            stride = member.matrix_stride
-        part = place.moved(type.element, stride * index.bits if index.opcode == op.Constant else 0)
-        if type.form == forms.MATRIX and member.row_major:
-            part.step = member.matrix_stride
-        if index.opcode != op.Constant:
-            index = builder.bitcast(index, U32) if index.type.width == 32 else builder.emit(op.UConvert, U32, [index])
-            distance = self._with(builder, op.IMul, index, stride)
-            part.is_aligned = place.is_aligned and stride % REGISTER == 0
-            part.offset = distance if place.offset is None else builder.emit(op.IAdd, U32, [place.offset, distance])
-        return part
-
-    def _parts(self, builder: Builder, place: _Place) -> list[_Place]:
-        count = len(place.type.members) or place.type.count
-        return [self._part(builder, place, self.program.u32(index)) for index in range(count)]
+        if place.type.form & forms.ARRAY and not place.type.stride:
+            return _Place(place.root, [*place.picks, index], Address(place.type.element))
+        return place.at(place.address.part(builder, index))
 
     def _with(self, builder: Builder, opcode: int, value: Value, number: int) -> Value:
         return builder.emit(opcode, U32, [value, self.program.u32(number)])
 
-    def _offset(self, builder: Builder, place: _Place) -> Value:
-        constant = place.constant & 0xFFFFFFFF
-        if place.offset is None:
-            return self.program.u32(constant)
-        return self._with(builder, op.IAdd, place.offset, constant) if constant else place.offset
-
     def _address(self, builder: Builder, place: _Place, type: Type) -> Value:
-        operands = [builder.access(place.root, place.picks), self._offset(builder, place)]
+        operands = [builder.access(place.root, place.picks), place.address.total(builder)]
         return builder.emit(ADDRESS, self.types.pointer(StorageClass.StorageBuffer, type), operands)
 
     def _in_one_piece(self, place: _Place) -> Type | None:
         """What a ByteAddressBuffer can move it as, if it can."""
         type = place.type
-        if place.step * 8 != type.width or type.count > 4 or place.root.type.storage != StorageClass.StorageBuffer:
+        is_packed = place.address.stride() * 8 == type.width
+        if not is_packed or type.count > 4 or place.root.type.storage != StorageClass.StorageBuffer:
             return None
         if type.width == 32 or (type.width == 64 and type.count <= 2 and not self.has_templates):
             return self.types.vector(U32, type.count * type.width // 32)
@@ -209,9 +176,9 @@ class _Lowering(Rewriter):
             if piece is not None:
                 return builder.bitcast(builder.load(self._address(builder, place, piece)), type)
         if type.count > 1:
-            return builder.construct(type, [self._load(builder, part) for part in self._parts(builder, place)])
+            return builder.construct(type, [self._load(builder, place.at(at)) for at in place.address.parts(builder)])
         if type.width == 64:
-            words = [self._word(builder, place.moved(U32, distance)) for distance in (0, 4)]
+            words = [self._word(builder, place.at(place.address.moved(U32, distance))) for distance in (0, 4)]
             return builder.bitcast(builder.construct(self.types.vector(U32, 2), words), type)
         if type.width == 32:
             return builder.bitcast(self._word(builder, place), type)
@@ -225,23 +192,25 @@ class _Lowering(Rewriter):
     def _word(self, builder: Builder, place: _Place) -> Value:
         if place.root.type.storage == StorageClass.StorageBuffer:
             return builder.load(self._address(builder, place, U32))
-        program, first = self.program, place.constant // REGISTER & 0xFFFFFFFF
-        register, component = program.u32(first), program.u32(place.constant // 4 % 4)
-        if place.offset is not None and place.is_aligned:
-            register = self._with(builder, op.UDiv, place.offset, REGISTER)
+        program, address = self.program, place.address
+        first = address.constant // REGISTER & 0xFFFFFFFF
+        register, component = program.u32(first), program.u32(address.constant // WORD % 4)
+        if address.offset is not None and address.alignment >= REGISTER:
+            register = self._with(builder, op.UDiv, address.offset, REGISTER)
             register = self._with(builder, op.IAdd, register, first) if first else register
-        elif place.offset is not None:
-            offset = self._offset(builder, place)
+        elif address.offset is not None:
+            offset = address.total(builder)
             register = self._with(builder, op.UDiv, offset, REGISTER)
-            component = self._with(builder, op.UMod, self._with(builder, op.UDiv, offset, 4), 4)
+            component = self._with(builder, op.UMod, self._with(builder, op.UDiv, offset, WORD), 4)
         return builder.load(builder.access(place.root, [*place.picks, program.u32(0), register, component]))
 
     def _around(self, builder: Builder, place: _Place) -> tuple[_Place, Value]:
         """The word that a 16-bit number is in, and its first bit there."""
-        if place.offset is None:
-            return place.moved(U32, -(place.constant & 2)), self.program.u32((place.constant & 2) * 8)
-        offset = self._offset(builder, place)
-        word = _Place(place.root, place.picks, U32, self._with(builder, op.BitwiseAnd, offset, 0xFFFFFFFC), 0)
+        address = place.address
+        if address.offset is None:
+            return place.at(address.moved(U32, -(address.constant & 2))), self.program.u32((address.constant & 2) * 8)
+        offset = address.total(builder)
+        word = place.at(Address(U32, self._with(builder, op.BitwiseAnd, offset, 0xFFFFFFFC), WORD))
         return word, self._with(builder, op.IMul, self._with(builder, op.BitwiseAnd, offset, 2), 8)
 
     def _store(self, builder: Builder, place: _Place, value: Value) -> None:
@@ -256,8 +225,8 @@ class _Lowering(Rewriter):
                 builder.store(self._address(builder, place, piece), builder.bitcast(value, piece))
                 return
         if type.count > 1:
-            for index, part in enumerate(self._parts(builder, place)):
-                self._store(builder, part, builder.extract(value, index))
+            for index, part in enumerate(place.address.parts(builder)):
+                self._store(builder, place.at(part), builder.extract(value, index))
         else:
             self._store_half(builder, place, value)
 
@@ -279,10 +248,10 @@ class _Lowering(Rewriter):
 
     def _through_helper(self, builder: Builder, place: _Place, value: Value | None) -> Value:
         """One function for each type in each buffer, so that code grows with the types and not with their sizes."""
-        type, member = place.type, place.member
+        type, address = place.type, place.address
         if type.form == forms.RUNTIME_ARRAY:
             raise self.model.lacks(builder.span, "values of unknown length")
-        layout = 0 if member is None or type.form == forms.STRUCT else member.matrix_stride * 2 + int(member.row_major)
+        layout = 0 if type.form == forms.STRUCT else address.matrix_stride * 2 + int(address.row_major)
         key = (
             place.root,
             type,
@@ -296,40 +265,14 @@ class _Lowering(Rewriter):
             picks = [inner.parameter(each.type, "index") for each in place.picks]
             if picks and place.picks[0].opcode == NON_UNIFORM:
                 picks[0] = inner.emit(NON_UNIFORM, picks[0].type, [picks[0]])
-            own = _Place(place.root, picks, type, inner.parameter(U32, "offset"), 0)
-            own.member = member
-            self._copy(inner, own, None if value is None else inner.parameter(type, "value"))
+            own = _Place(place.root, picks, address.starting_at(inner.parameter(U32, "offset"), WORD))
+            copy_parts(
+                inner,
+                own.address,
+                None if value is None else inner.parameter(type, "value"),
+                lambda part: self._load(inner, own.at(part)),
+                lambda part, content: self._store(inner, own.at(part), content),
+            )
             self.helpers[key] = inner.finish()
-        arguments = [*place.picks, self._offset(builder, place)]
+        arguments = [*place.picks, place.address.total(builder)]
         return builder.call(self.helpers[key], arguments if value is None else [*arguments, value])
-
-    def _copy(self, builder: Builder, place: _Place, value: Value | None) -> None:
-        type = place.type
-        if type.form == forms.STRUCT or 0 < type.count <= _LONGEST_UNROLLED:
-            parts = self._parts(builder, place)
-            if value is None:
-                builder.terminate(
-                    op.ReturnValue, [builder.construct(type, [self._load(builder, each) for each in parts])]
-                )
-            else:
-                for position, part in enumerate(parts):
-                    self._store(builder, part, builder.extract(value, position))
-            return
-        copy_in_loop(
-            builder,
-            type,
-            value,
-            lambda index: self._load(builder, self._part(builder, place, index)),
-            lambda index, element: self._store(builder, self._part(builder, place, index), element),
-        )
-
-
-def _extent(type: Type, member: Member | None) -> int:
-    """At least its size."""
-    if type.form == forms.STRUCT:
-        return max([each.offset + _extent(each.type, each) for each in type.members], default=0)
-    if type.form & forms.ARRAY:
-        return (type.count or _MOST_REGISTERS * REGISTER) * type.stride
-    if type.form == forms.MATRIX and member is not None:
-        return member.matrix_stride * (type.element.count if member.row_major else type.count)
-    return type.count * type.width // 8

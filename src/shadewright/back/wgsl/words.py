@@ -22,15 +22,13 @@ from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import NO_VALUES, Function, Member, Type, Value
 from shadewright.ir.program import Program
 from shadewright.ir.types import BOOL, F16, U32, VOID
-from shadewright.passes.byte_addresses import WORD, Address, size_of
-from shadewright.passes.counting import copy_in_loop
+from shadewright.passes.byte_addresses import WORD, Address, copy_parts, size_of
 from shadewright.passes.expand import Rewriter, expand
 from shadewright.passes.polyfills_shapes import TO_STRUCT_FORMS
 from shadewright.passes.retype import Retyper
 from shadewright.passes.terms import Term
 from shadewright.spirv import forms, opcodes
 
-_LONGEST_UNROLLED: Final = 4
 # A uniform buffer's arrays must have this stride.
 _ROW: Final = 16
 _CHAINS: Final = (op.AccessChain, op.InBoundsAccessChain, op.CopyObject, op.PtrAccessChain)
@@ -295,8 +293,7 @@ class _Lowering(Rewriter):
     def _store_parts(self, builder: Builder, place: _Place, value: Value) -> None:
         address = place.address
         if address.type.form & forms.VECTOR and address.type.width in (8, 16) and address.fills_words():
-            words = copy(address)
-            words.type = self.program.types.vector(U32, size_of(address.type) // WORD)
+            words = address.moved(self.program.types.vector(U32, size_of(address.type) // WORD), 0)
             self._store(builder, place.at(words), builder.bitcast(value, words.type))
             return
         for index, part in enumerate(address.parts(builder)):
@@ -347,27 +344,16 @@ class _Lowering(Rewriter):
         if key not in self.helpers:
             name = f"{'load' if value is None else 'store'}_{type.name or ('struct' if type.members else 'array')}"
             inner = Builder(self.program, Function(name, type if value is None else VOID, builder.span))
-            own = place.at(copy(address))
-            own.picks = [each if isinstance(each, Value) else inner.parameter(each, "index") for each in picks]
-            own.address.offset = inner.parameter(U32, "offset")
-            own.address.constant, own.address.alignment = 0, alignment
-            self._copy(inner, own, None if value is None else inner.parameter(type, "value"))
+            picked = [each if isinstance(each, Value) else inner.parameter(each, "index") for each in picks]
+            own = place.at(address.starting_at(inner.parameter(U32, "offset"), alignment))
+            own.picks = picked
+            copy_parts(
+                inner,
+                own.address,
+                None if value is None else inner.parameter(type, "value"),
+                lambda part: self._load(inner, own.at(part)),
+                lambda part, content: self._store(inner, own.at(part), content),
+            )
             self.helpers[key] = inner.finish()
         arguments = [*[each for each in place.picks if each.opcode != op.Constant], address.total(builder)]
         return builder.call(self.helpers[key], arguments if value is None else [*arguments, value])
-
-    def _copy(self, builder: Builder, place: _Place, value: Value | None) -> None:
-        address, type = place.address, place.address.type
-        if type.form != forms.STRUCT and not 0 < type.count <= _LONGEST_UNROLLED:
-            copy_in_loop(
-                builder,
-                type,
-                value,
-                lambda index: self._load(builder, place.at(address.part(builder, index))),
-                lambda index, element: self._store(builder, place.at(address.part(builder, index)), element),
-            )
-        elif value is None:
-            parts = [self._load(builder, place.at(each)) for each in address.parts(builder)]
-            builder.terminate(op.ReturnValue, [builder.construct(type, parts)])
-        else:
-            self._store_parts(builder, place, value)
