@@ -10,7 +10,6 @@ def test_it_answers_as_a_dict_does():
     for _ in range(3000):
         key = chance.choice([0, chance.getrandbits(4) << chance.randrange(59), chance.getrandbits(63)])
         assert ours.get(key) == expected.get(key, -1)
-        if key not in expected:
-            expected[key] = chance.choice([0, chance.getrandbits(62)])
-            ours.add(key, expected[key])
+        value = chance.choice([0, chance.getrandbits(62)])
+        assert ours.setdefault(key, value) == expected.setdefault(key, value)
     assert {key: ours.get(key) for key in expected} == expected

@@ -6,86 +6,70 @@ from typing import Final, final
 
 from librt.strings import read_i64_le
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
-# Names are read seven bytes at a time, so that a piece is never negative.
+from shadewright.base.int_map import SCATTER, SEED, IntMap
+
+# A name of up to this many bytes is its own key, with its size above them. A longer one is hashed in such pieces.
 _PIECE: Final = 7
-_HASH_BITS: Final = 62
-_HASH_MASK: Final = (1 << _HASH_BITS) - 1
-_GOLDEN: Final = 0x278DDE6E5FD29F05
-# Python's own seed, so that no text can be written to make its names collide.
-_SEED: Final = hash("seed") & 0xFFFFFFFF
-
-# The columns of an entry. Entries are known by their offsets, and entry 0 ends a chain.
-_NEXT: Final = 0
-_HASH: Final = 1
-_START: Final = 2
-_SIZE: Final = 3
-_VALUE: Final = 4
-_ENTRY: Final = 5
+_PIECE_MASK: Final = (1 << 8 * _PIECE) - 1
+_HASHED: Final = 1 << 61
 
 
 @final
+@mypyc_attr(acyclic=True)
 class NameTable:
-    """Maps parts of `text` to numbers that are not negative. It slows down beyond `expected` names."""
+    """Maps names to numbers that are not negative. It starts with room for the `expected` number, and grows."""
 
-    def __init__(self, text: bytes, expected: int) -> None:
-        bits: i64 = expected.bit_length() + 1
-        self._text = text
-        self._shift: i64 = _HASH_BITS - bits
-        self._chains = vec[i64]([0] * (1 << bits))
-        self._entries = vec[i64]([0] * _ENTRY)
-
-    def add(self, start: i64, end: i64, value: i64) -> None:
-        entries, hash = self._entries, _hash(self._text, start, end)
-        following, self._chains[hash >> self._shift] = self._chains[hash >> self._shift], len(entries)
-        self._entries = append(append(append(append(append(entries, following), hash), start), end - start), value)
+    def __init__(self, expected: i64) -> None:
+        # A short name's value, or else the place in `_long` of its value, its size, its last 8 bytes and the rest.
+        self._map = IntMap(expected)
+        self._long = vec[i64](capacity=expected)
 
     def get(self, text: bytes, start: i64, end: i64) -> i64:
         """The value of `text[start:end]`, or -1."""
-        hash = _hash(text, start, end)
-        entry = self._chains[hash >> self._shift]
-        while entry:
-            if self._entries[entry + _HASH] == hash and self._entries[entry + _SIZE] == end - start:
-                # Names that differ only in their last pieces never have one hash.
-                own, distance = self._text, self._entries[entry + _START] - start
-                at = start
-                while at + _PIECE < end and read_i64_le(text, at) == read_i64_le(own, at + distance):
-                    at += _PIECE
-                if at + _PIECE >= end:
-                    return self._entries[entry + _VALUE]
-            entry = self._entries[entry + _NEXT]
-        return -1
+        return self.setdefault(text, start, end, -1)
 
-    def names(self) -> dict[int, str]:
-        """By value."""
-        names: dict[int, str] = {}
-        for entry in range(_ENTRY, len(self._entries), _ENTRY):
-            start, size = self._entries[entry + _START], self._entries[entry + _SIZE]
-            names[self._entries[entry + _VALUE]] = self._text[start : start + size].decode("utf-8", "replace")
-        return names
+    def setdefault(self, text: bytes, start: i64, end: i64, value: i64) -> i64:
+        """The value of `text[start:end]`. If it has none, it is given `value`, unless that is negative."""
+        size = end - start
+        if size > _PIECE:
+            return self._setdefault_long(text, start, end, value)
+        word = read_i64_le(text, start) if start + 8 <= len(text) else _last_bytes(text, start)
+        return self._map.setdefault(size << 8 * _PIECE | word & (i64(1) << 8 * size) - 1, value)
+
+    def _setdefault_long(self, text: bytes, start: i64, end: i64, value: i64) -> i64:
+        last = read_i64_le(text, end - 8)
+        key = (SEED ^ last >> 8 & _PIECE_MASK) * SCATTER & _HASHED - 1
+        for at in range(start, end - _PIECE, _PIECE):
+            key = (key ^ key >> 31 ^ read_i64_le(text, at) & _PIECE_MASK) * SCATTER & _HASHED - 1
+        long = self._long
+        new: i64 = len(long)
+        # Names whose keys collide take the following ones.
+        while (place := self._map.setdefault(_HASHED + key, i64(-1) if value < 0 else new)) != new:
+            if place < 0:
+                return -1
+            if long[place + 1] == end - start and long[place + 2] == last:
+                piece, at = place + 3, start
+                while at + 8 < end and long[piece] == read_i64_le(text, at):
+                    piece, at = piece + 1, at + 8
+                if at + 8 >= end:
+                    return long[place]
+            key += 1
+        long = append(append(append(long, value), end - start), last)
+        for at in range(start, end - 8, 8):
+            long = append(long, read_i64_le(text, at))
+        self._long = long
+        return value
 
 
 def table_of(values: dict[str, int]) -> NameTable:
-    table = NameTable("".join(values).encode(), len(values))
-    start = 0
+    table = NameTable(len(values))
     for name, value in values.items():
-        end = start + len(name.encode())
-        table.add(start, end, value)
-        start = end
+        text = name.encode()
+        table.setdefault(text, 0, len(text), value)
     return table
 
 
-def _hash(text: bytes, start: i64, end: i64) -> i64:
-    """Each step can be undone, since it multiplies by an odd number."""
-    mixed: i64 = _SEED
-    while start < end:
-        piece = read_i64_le(text, start) if start + 8 <= len(text) else _last_piece(text, start)
-        piece &= (i64(1) << 8 * min(end - start, i64(_PIECE))) - 1
-        mixed = (mixed ^ mixed >> 31 ^ piece) * _GOLDEN & _HASH_MASK
-        start += _PIECE
-    return mixed
-
-
-def _last_piece(text: bytes, start: i64) -> i64:
+def _last_bytes(text: bytes, start: i64) -> i64:
     return int.from_bytes(text[start:], "little")

@@ -160,7 +160,8 @@ class Program:
         return self._interned(op.ExtInstImport, VOID, NO_VALUES, 0, name)
 
     def _interned(self, opcode: int, type: Type, operands: list[Value], bits: int = 0, name: str = "") -> Value:
-        key = (i64(id(type)) + i64(opcode)) * SCATTER ^ i64((bits ^ bits >> 31) & _KEY_MASK) ^ i64(hash(name))
+        key = (i64(id(type)) + i64(opcode) + i64(bits >> 32 & _KEY_MASK)) * SCATTER ^ i64(hash(name))
+        key = (key & _KEY_MASK ^ i64(bits & 0xFFFFFFFF)) * SCATTER
         for operand in operands:
             key = (key * SCATTER ^ i64(id(operand))) & _KEY_MASK
         key &= _KEY_MASK
@@ -178,7 +179,7 @@ class Program:
     def _new_interned(self, key: i64, opcode: int, type: Type, operands: list[Value], bits: int) -> Value:
         value = self.global_value(opcode, type, operands)
         value.bits = bits
-        self._indexes.add(key, len(self._shared))
+        self._indexes.setdefault(key, len(self._shared))
         self._shared = append(self._shared, value)
         return value
 

@@ -180,7 +180,7 @@ class Types:
         if stride:
             return self._interned.get((key, stride)) or self._add((key, stride), type)
         self.count += 1
-        self._pointer_indexes.add(key, len(self._pointers))
+        self._pointer_indexes.setdefault(key, len(self._pointers))
         self._pointers = append(self._pointers, type)
         return type
 

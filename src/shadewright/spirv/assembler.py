@@ -30,6 +30,7 @@ _LITERAL: Final = "assembly-literal"
 _VERSION_COMMENT: Final = rb"(?:\s|;[^\n]*\n)*?; *Version: *([0-9]{1,2})\.([0-9]{1,2})\b"
 _UINT16: Final = NumberType(False, 16)
 _WIDEST_LITERAL: Final = 1024
+_USES_OF_AN_ID: Final = 4
 _LONGEST_QUOTE: Final = 60
 
 
@@ -96,7 +97,7 @@ class _Assembler:
         self.tokens.scan()
         self.words = WordWriter()
         self.origins = WordWriter()
-        self.ids = assembly.ids = NameTable(assembly.text, self.tokens.named_ids)
+        self.ids = NameTable(self.tokens.named_ids // _USES_OF_AN_ID)
         self.last_named_id: i64 = 0
         self.highest_id: i64 = 0
         self.number_types: dict[int, NumberType] = {}
@@ -241,7 +242,7 @@ class _Assembler:
 
     def _take_written(self) -> None:
         """Moves past a token whose words are already written."""
-        for _ in range(self.origins.size(), self.words.size()):
+        for _word in range(self.origins.size(), self.words.size()):
             self.origins.word(self.tokens.start)
         self.tokens.advance()
 
@@ -337,7 +338,8 @@ class _Assembler:
 
     def _new_id(self, start: i64, end: i64) -> i64:
         id = self.last_named_id = self.tokens.free_id_after(self.last_named_id)
-        self.ids.add(start + 1, end, id)
+        self.ids.setdefault(self.text, start + 1, end, id)
+        self.assembly.note_name(id, start)
         if not is_name(self.text, start + 1, end):
             self._error(_SYNTAX, "an id is a percent sign followed by letters, digits and underscores", start, end)
         return id

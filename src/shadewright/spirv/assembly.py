@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from shadewright.base.diagnostics import Diagnostic, Location
-from shadewright.base.name_table import NameTable
 from shadewright.grammar.load import BUILT_IN
 from shadewright.grammar.specs import Grammar
 from shadewright.spirv.instruction import word_at
@@ -16,22 +18,29 @@ from shadewright.spirv.scanner import token_end
 
 @final
 class Assembly:
-    """`data` lacks the instructions that `diagnostics` complain of. `ids` are named without their percent sign."""
+    """`data` lacks the instructions that `diagnostics` complain of."""
 
     def __init__(self, text: bytes, file: str | None) -> None:
         self.text = text
         self.file = file
         self.data = b""
         self.diagnostics: list[Diagnostic] = []
-        self.ids = NameTable(text, 0)
+        # Pairs of an id and where a token names it.
+        self._named = vec[i64]()
         # For each word of `data`, a word that holds the offset of its token in `text`.
         self.origins = b""
         self._last_offset = 0
         self._last_line = 1
 
+    def note_name(self, id: i64, start: i64) -> None:
+        self._named = append(append(self._named, id), start)
+
     def module(self, grammar: Grammar = BUILT_IN) -> Module:
         module = read_module(self.data, grammar)
-        module.text_names = self.ids.names()
+        for at in range(0, len(self._named), 2):
+            start = self._named[at + 1]
+            name = self.text[start + 1 : token_end(self.text, start)]
+            module.text_names[self._named[at]] = name.decode("utf-8", "replace")
         # Never empty, so that a text with only numeric ids is also known to have its own names.
         module.text_names[0] = "0"
         return module

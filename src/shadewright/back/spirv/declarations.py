@@ -137,13 +137,10 @@ class Declarations:
         """That of an earlier declaration like this one, or else a new one. Most fit one integer."""
         if stride or not 0 < len(operands) <= 2 or operands[0] | operands[-1] >= 1 << 22:
             id: i64 = self._distinct.setdefault((opcode, stride, tuple(operands)), self.bound)
-            return self.new_id() if id == self.bound else id
-        key = ((opcode << 1 | len(operands) & 1) << 22 | operands[0]) << 22 | operands[-1]
-        id = self._short.get(key)
-        if id < 0:
-            id = self.new_id()
-            self._short.add(key, id)
-        return id
+        else:
+            key = ((opcode << 1 | len(operands) & 1) << 22 | operands[0]) << 22 | operands[-1]
+            id = self._short.setdefault(key, self.bound)
+        return self.new_id() if id == self.bound else id
 
     def _define(self, opcode: i64, id: i64, operands: list[int], span: i64) -> None:
         self.values.begin(opcode, 2 + len(operands), span)

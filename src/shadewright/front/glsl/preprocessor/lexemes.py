@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from shadewright.front.glsl.preprocessor import tokens as t
 from shadewright.front.glsl.preprocessor.words import Vocabulary, Word, scannable
+from shadewright.front.scanning import digits_end
 
 MAX_WORD: Final = 1024
 NEWLINE: Final = 10
@@ -35,20 +36,12 @@ def _make_kinds() -> bytes:
 _KINDS: Final = _make_kinds()
 
 
-def _digits_end(data: bytes, at: i64, hexadecimal: bool) -> i64:
-    while True:
-        code: i64 = data[at]
-        if not (48 <= code <= 57 or (hexadecimal and 97 <= code | 32 <= 102)):
-            return at
-        at += 1
-
-
 def _suffix_start(data: bytes, at: i64) -> i64:
     """After the part of a number that may hold a point or a sign."""
     hexadecimal = data[at] == 48 and data[at + 1] | 32 == 120
-    at = _digits_end(data, at + 2 if hexadecimal else at, hexadecimal)
+    at = digits_end(data, at + 2 if hexadecimal else at, hexadecimal)
     if data[at] == _DOT:
-        fraction_end = _digits_end(data, at + 1, hexadecimal)
+        fraction_end = digits_end(data, at + 1, hexadecimal)
         if not hexadecimal or data[fraction_end] | 32 == 112:
             at = fraction_end
     if data[at] | 32 == (112 if hexadecimal else 101) and (data[at + 1] == 43 or data[at + 1] == 45):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from librt.strings import read_i64_le
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64, mypyc_attr
 
-from shadewright.base.int_map import SCATTER
+from shadewright.base.name_table import NameTable
 from shadewright.front.glsl.preprocessor import tokens as t
+from shadewright.front.scanning import narrowed
 
 # From a name, the version and the profile to the name's value. Asked about `VULKAN` and names that start with `GL_`.
 Predefined = Callable[[str, int, str], str | None]
@@ -26,8 +26,7 @@ PARAMETER_SHIFT: Final = 40
 _INDEX: Final = 0xFFFFFFFF
 
 _PADDING: Final = b"\n" * 8
-_FIRST_TABLE_BITS: Final = 9
-_POSITIVE: Final = (1 << 62) - 1
+_USUAL_WORDS: Final = 128
 
 
 @final
@@ -91,49 +90,34 @@ class Macro:
 class Word:
     """`index` counts a shader's words from 0, for tables by word."""
 
-    def __init__(self, kind: i64, text: str, index: i64, head: i64, tail: i64) -> None:
+    def __init__(self, kind: i64, text: str, index: i64) -> None:
         self.kind = kind
         self.text = text
         self.length: i64 = len(text)
         self.index = index
         self.code = index << INDEX_SHIFT | kind
-        self.head = head
-        self.tail = tail
         self.macro: Macro | None = None
         # Its number, from 1, among the parameters of the macro that is being defined.
         self.parameter: i64 = 0
 
 
-_OPERATORS: Final = vec[Word]([Word(kind, text, kind, 0, 0) for kind, text in enumerate(t.SPELLINGS)])
+_OPERATORS: Final = vec[Word]([Word(kind, text, kind) for kind, text in enumerate(t.SPELLINGS)])
 
 
 def scannable(text: str) -> bytes:
-    """One byte for each character, `?` for those beyond ASCII; then line breaks, so that reading ahead is safe."""
-    return text.encode("ascii", "replace") + _PADDING
-
-
-def _digest(data: bytes, start: i64, end: i64) -> i64:
-    """Of eight characters or more."""
-    digest = read_i64_le(data, end - 8)
-    for at in range(start, end - 8, 8):
-        digest = ((digest ^ digest >> 31) * SCATTER + read_i64_le(data, at)) & _POSITIVE
-    return digest
+    return narrowed(text, _PADDING)
 
 
 @final
 class Vocabulary:
-    """Every word of one shader; an operator's index is its kind. Predefined macros are made when they are first named.
-
-    Names and numbers are in a hash table whose keys are read from the source, so a known one needs no string.
-    """
+    """Every word of one shader; an operator's index is its kind. Predefined macros are made when first named."""
 
     def __init__(self, predefined: Predefined | None) -> None:
         self.version = 100
         self.profile = ""
         self.words = _OPERATORS[:]
         self._predefined = predefined
-        self._bits: i64 = _FIRST_TABLE_BITS
-        self._table = vec[i64]([0] * (1 << _FIRST_TABLE_BITS))
+        self._indexes = NameTable(_USUAL_WORDS)
 
     @property
     def es(self) -> bool:
@@ -151,48 +135,20 @@ class Vocabulary:
         return self.intern(kind, text, scannable(text), 0, len(text))
 
     def intern(self, kind: i64, text: str, data: bytes, start: i64, end: i64) -> Word:
-        """`data` is `scannable(text)`. Up to 16 characters, the first eight and the last eight say it all."""
-        length, head = end - start, read_i64_le(data, start)
-        tail: i64 = 0
-        if length < 8:
-            head &= (1 << 8 * length) - 1
-        elif length <= 16:
-            tail = read_i64_le(data, end - 8)
-        else:
-            tail = _digest(data, start + 8, end)
-        slot = self._slot(head, tail)
-        while (index := self._table[slot]) != 0:
-            word = self.words[index]
-            if word.head == head and word.tail == tail and word.length == length:
-                if length <= 16 or word.text == text[start:end]:
-                    return word
-            slot = slot + 1 & len(self._table) - 1
-        return self._table_word(kind, text[start:end], head, tail, slot)
+        """`data` is `scannable(text)`."""
+        index = self._indexes.setdefault(data, start, end, len(self.words))
+        return self.words[index] if index < len(self.words) else self._first_met(kind, text[start:end], data[start])
 
-    def unique(self, kind: i64, text: str, head: i64 = 0, tail: i64 = 0) -> Word:
-        """A new word, which is not looked for again unless it has a key."""
-        word = Word(kind, text, len(self.words), head, tail)
-        self.words = append(self.words, word)
-        return word
-
-    def _slot(self, head: i64, tail: i64) -> i64:
-        return (head * SCATTER + tail) * SCATTER >> 64 - self._bits & len(self._table) - 1
-
-    def _table_word(self, kind: i64, text: str, head: i64, tail: i64, slot: i64) -> Word:
-        word = self.unique(kind, text, head, tail)
-        self._table[slot] = word.index
-        if 2 * word.index > len(self._table):
-            self._bits += 2
-            table = self._table = vec[i64]([0] * (1 << self._bits))
-            for each in self.words:
-                if each.head:
-                    slot = self._slot(each.head, each.tail)
-                    while table[slot]:
-                        slot = slot + 1 & len(table) - 1
-                    table[slot] = each.index
-        first = head & 0xFF
+    def _first_met(self, kind: i64, text: str, first: i64) -> Word:
+        word = self.unique(kind, text)
         if first == ord("G") or first == ord("V") or first == ord("_"):
             word.macro = self._built_in(text)
+        return word
+
+    def unique(self, kind: i64, text: str) -> Word:
+        """A new word, which `intern` does not find."""
+        word = Word(kind, text, len(self.words))
+        self.words = append(self.words, word)
         return word
 
     def _built_in(self, name: str) -> Macro | None:

@@ -8,15 +8,17 @@ from librt.vecs import append, extend, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
 from shadewright.base.source import make_span
+from shadewright.front.scanning import WIDE, narrowed
 from shadewright.front.wgsl.syntax import tokens as t
 from shadewright.front.wgsl.syntax.literals import number_end
-from shadewright.front.wgsl.syntax.symbols import WIDE, Symbols, narrowed, number_key, scan_word
+from shadewright.front.wgsl.syntax.symbols import Symbols
 from shadewright.front.wgsl.tree import Program, Symbol
 
 LINE_BREAKS: Final = "\v\f\x85\u2028\u2029"  # Beside the usual two.
 MAX_TOKENS: Final = 4_000_000
 _FIRST_ROOM: Final = 1 << 15
-_PROBES: Final = 6
+# WGSL forbids the null character.
+_PADDING: Final = bytes(8)
 
 # A character's class is the token that it starts, or one of these.
 _WORD: Final = 250
@@ -55,6 +57,7 @@ def _make_classes(in_comment: bool) -> bytes:
 
 _IN_CODE: Final = _make_classes(False)
 _IN_COMMENT: Final = _make_classes(True)
+_IN_WORD: Final = bytes([("a" + chr(code)).isidentifier() for code in range(128)])
 
 
 @final
@@ -134,12 +137,26 @@ def _line_end(text: str, data: bytes, at: i64) -> i64:
         at += 1
 
 
+def _ascii_word_end(data: bytes, at: i64) -> i64:
+    in_word = _IN_WORD
+    while i64(in_word[i64(data[at])]):
+        at += 1
+    return at
+
+
+def _word_end(text: str, at: i64) -> i64:
+    while at < len(text) and ("a" + text[at]).isidentifier():
+        at += 1
+    return at
+
+
 def _is_word(kind: i64) -> bool:
     return kind == t.IDENTIFIER or kind == t.RESERVED or t.FALSE < kind < t.COMPOUND
 
 
 def tokenize(text: str, program: Program) -> Tokens:
-    data, symbols, templates = narrowed(text), Symbols(text, _PROBES), _Templates()
+    data = narrowed(text, _PADDING)
+    symbols, templates = Symbols(text, data), _Templates()
     size: i64 = len(text)
     stream = vec[i64]([0] * (min(len(text) // 3, _FIRST_ROOM) * 2 + 16))
     count: i64 = 0
@@ -159,9 +176,12 @@ def tokenize(text: str, program: Program) -> Tokens:
             code = ord(text[start])
             kind = _class_of(code, comments != 0)
         if kind == _WORD:
-            key, at = scan_word(text, data, start)
-            entry = symbols.intern(key, start, at)
-            kind, index = entry & 255, entry >> 8
+            at = _ascii_word_end(data, start)
+            if data[at] == WIDE and (end := _word_end(text, at)) > at:
+                at, index = end, symbols.wide_index(start, end)
+            else:
+                index = symbols.index(t.IDENTIFIER, start, at)
+            kind = symbols.listed[index].token
         elif kind > _WORD and (kind != _SLASH or comments or data[at] == 42 or data[at] == 47):
             if kind == _LINE_BREAK:
                 if code != 13 or data[at] != 10:
@@ -183,7 +203,7 @@ def tokenize(text: str, program: Program) -> Tokens:
             continue
         elif kind == t.NUMBER or (kind == t.DOT and 48 <= data[at] <= 57):
             at = number_end(data, start)
-            kind, index = t.NUMBER, symbols.intern(number_key(data, start, at), start, at) >> 8
+            kind, index = t.NUMBER, symbols.index(t.NUMBER, start, at)
         elif kind == t.BAD:
             index = code
         elif kind == t.GREATER and len(templates.pending) and (opening := templates.close()) >= 0:
@@ -216,8 +236,7 @@ def tokenize(text: str, program: Program) -> Tokens:
         program.error(
             comment_span, "wgsl-syntax", "this comment is never closed", "comments nest: each `/*` needs a `*/`"
         )
-    end: i64 = make_span(0, line, size - line_start, 1)
-    stream[count] = end << 8 | t.END
+    stream[count] = i64(make_span(0, line, size - line_start, 1)) << 8 | t.END
     stream[count + 1] = 0
     program.token_count = count >> 1
     return Tokens(stream, symbols.listed)

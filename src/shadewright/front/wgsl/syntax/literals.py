@@ -6,6 +6,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from shadewright.front.scanning import digits_end
 from shadewright.front.wgsl import types as ty
 from shadewright.front.wgsl.library.values import NoValue, convert_scalar
 from shadewright.front.wgsl.tree import Symbol
@@ -14,28 +15,20 @@ _SUFFIXES: Final = {"i": ty.I32, "u": ty.U32, "f": ty.F32, "h": ty.F16, "li": ty
 _MOST_DIGITS: Final = 40
 
 
-def _digits_end(data: bytes, at: i64, hexadecimal: bool) -> i64:
-    while True:
-        code: i64 = data[at]
-        if not (48 <= code <= 57 or (hexadecimal and 97 <= code | 32 <= 102)):
-            return at
-        at += 1
-
-
 def number_end(data: bytes, start: i64) -> i64:
     """Where the number at `start` ends. `data` is `narrowed`."""
     hexadecimal = data[start] == 48 and data[start + 1] | 32 == 120
     if hexadecimal:
         first = start + (3 if data[start + 2] == 46 else 2)
-        hexadecimal = _digits_end(data, first, True) > first
-    at = _digits_end(data, start + 2 if hexadecimal else start, hexadecimal)
+        hexadecimal = digits_end(data, first, True) > first
+    at = digits_end(data, start + 2 if hexadecimal else start, hexadecimal)
     fraction = data[at] == 46
     if fraction:
-        at = _digits_end(data, at + 1, hexadecimal)
+        at = digits_end(data, at + 1, hexadecimal)
     exponent = False
     if data[at] | 32 == (112 if hexadecimal else 101):
         digits = at + (2 if data[at + 1] in (43, 45) else 1)
-        end = _digits_end(data, digits, False)
+        end = digits_end(data, digits, False)
         if end > digits:
             at, exponent = end, True
     last = at + 1 if data[at] == 108 else at
