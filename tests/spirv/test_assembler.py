@@ -196,14 +196,13 @@ def test_byte_order_mark_and_line_ends_change_nothing():
 
 @pytest.mark.parametrize("big_endian", [False, True])
 def test_writer(big_endian):
-    section, writer = WordWriter(), WordWriter()
-    start = section.begin(op.String)
-    section.word(1)
-    section.string(b"four")
-    section.end(start)
-    section.copy(assemble("OpCapability Shader").module().instructions[0])
+    writer = WordWriter()
     writer.header(0x10300, bound=3)
-    writer.extend(section)
+    start = writer.begin(op.String)
+    writer.word(1)
+    writer.string(b"four")
+    writer.end(start)
+    writer.copy(assemble("OpCapability Shader").module().instructions[0])
     writer.instruction(op.TypeInt, [2, 32, 1])
     module = read_module(writer.finish(big_endian))
     assert module.big_endian == big_endian

@@ -120,7 +120,7 @@ class _Reader:
             self.module.faults.append(fault)
 
     def _decode(self, module: Module, data: bytes, instruction: Instruction, spec: Spec, size: i64) -> None:
-        """A quarter of validation is spent here, so it reads words in place instead of through calls."""
+        """It runs for every instruction, so it reads words in place instead of through calls."""
         offset, block = instruction.start * 4, self.block
         distant: i64 = 0
         if spec.has_type and size > 1:

@@ -34,7 +34,7 @@ class WordWriter:
 
     def string(self, text: bytes) -> None:
         self._bytes.write(text)
-        for _ in range(4 - (i64(len(text)) & 3)):
+        for _zero in range(4 - (i64(len(text)) & 3)):
             self._bytes.append(0)
 
     def header(self, version: int, generator: int = 0, bound: int = 0) -> None:
@@ -58,9 +58,6 @@ class WordWriter:
 
     def copy(self, instruction: Instruction) -> None:
         self._bytes.write(instruction.data[instruction.start * 4 : (instruction.start + instruction.size) * 4])
-
-    def extend(self, section: WordWriter) -> None:
-        self._bytes.write(section.finish())
 
     def at(self, position: i64) -> i64:
         data, first = self._bytes, position * 4

@@ -211,19 +211,19 @@ STORAGE_WORDS: Final = {
     StorageClass.IncomingCallableDataKHR: "callableDataInEXT ",
     StorageClass.HitObjectAttributeNV: "hitObjectAttributeNV ",
 }  # fmt: skip
-# Instructions name a variable of these classes by its location.
 CALLABLE_DATA: Final = frozenset([StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR])
+# Instructions name a variable of these classes by its location.
 LOCATED: Final = frozenset([
     StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR, StorageClass.CallableDataKHR,
     StorageClass.IncomingCallableDataKHR, StorageClass.HitObjectAttributeNV,
 ])  # fmt: skip
 
 _Mode: Final = ExecutionMode
-# A layout qualifier, whose `{}` takes the operand; `in` or `out`; and the feature that it needs.
 # Of a geometry shader's primitive, if it is not a triangle.
 INPUT_VERTICES: Final = {
     _Mode.InputPoints: 1, _Mode.InputLines: 2, _Mode.InputLinesAdjacency: 4, _Mode.InputTrianglesAdjacency: 6,
 }  # fmt: skip
+# A layout qualifier, whose `{}` takes the operand; `in` or `out`; and the feature that it needs.
 MODES: Final[dict[int, tuple[str, str, str]]] = {
     _Mode.Invocations: ("invocations = {}", "in", "invocations"),
     _Mode.SpacingEqual: ("equal_spacing", "in", ""),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadewright.back.text.options import TextOptions, Translation
-from shadewright.back.text.prepare import prepare
+from shadewright.back.text.prepare import drop_unreachable, prepare
 from shadewright.back.wgsl.bindings import bind
 from shadewright.back.wgsl.early_errors import defer_early_errors
 from shadewright.back.wgsl.flow import carry_kills, complete_flow
@@ -25,7 +25,6 @@ from shadewright.grammar.extended import GLSL
 from shadewright.ir import ops
 from shadewright.ir.nodes import Value
 from shadewright.ir.program import Program
-from shadewright.ir.rewrite import reachable_functions
 from shadewright.passes.buffer_layouts import fit_layouts
 from shadewright.passes.expand import Expander, Expansion
 from shadewright.passes.layout_shapes import Shapes
@@ -59,8 +58,7 @@ _TIDY: Final = Expander(TIDY)
 def translate(program: Program, options: TextOptions) -> Translation:
     if options.version not in (None, WGPU):
         raise UsageError(f"WGSL has no version {options.version!r}; leave it out for the standard, or give {WGPU!r}")
-    if len(program.functions) > 1:
-        program.functions = reachable_functions([entry.function for entry in program.entry_points])
+    drop_unreachable(program)
     drop_unused_values(program)
     check_entry_points(program)
     survey, shapes = Survey(program), Shapes(WgslLayout(program))

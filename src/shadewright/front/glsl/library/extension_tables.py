@@ -1,6 +1,6 @@
 """The extensions that are supported, each with those that it turns on. Names are without `GL_`."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 _SIZES = ["int8", "int16", "int32", "int64", "float16", "float32", "float64"]
 _SUBGROUPS = ["vote", "arithmetic", "ballot", "shuffle", "shuffle_relative", "clustered", "quad", "rotate"]
@@ -111,7 +111,6 @@ def _closure(name: str) -> list[str]:
     return [f"GL_{name}", *[each for other in IMPLIED.get(name, "").split() for each in _closure(other)]]
 
 
-@cache
 def supported_extensions() -> dict[str, list[str]]:
     """Each with all that it turns on, itself first."""
     plain = [f"{vendor}_{rest}" for vendor, text in _PLAIN.items() for rest in text.split()]

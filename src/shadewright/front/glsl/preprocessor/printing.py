@@ -38,15 +38,18 @@ def _write_lines(text: StringWriter, result: Preprocessed, start: i64, end: i64)
     for at in range(start, end):
         word, span = vocabulary.word_of(tokens.code(at)), tokens.span(at)
         column: i64 = span_column(span)
-        if span_file(span) != file or span_line(span) > line:
+        if i64(span_file(span)) != file or i64(span_line(span)) > line:
             if at > start:
                 text.append(ord("\n"))
             file, line = span_file(span), span_line(span)
-            for _ in range(column - 1):
+            for _blank in range(column - 1):
                 text.append(ord(" "))
         elif column != last_end or _may_merge(min(last_kind, word.kind), max(last_kind, word.kind)):
             text.append(ord(" "))
-        text.write(word.text)
+        if word.length == 1:
+            text.append(ord(word.text[0]))
+        else:
+            text.write(word.text)
         last_end, last_kind = column + span_length(span), word.kind
     if end > start:
         text.append(ord("\n"))
