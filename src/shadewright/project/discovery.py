@@ -10,8 +10,10 @@ from collections.abc import Callable
 from shadewright.api.shader import GLSL, language_of, stage_of
 from shadewright.base.files import read_file, text_of
 
+# A comment that holds another `include /*` is left to that one, which ends with it. So no text is read many times over.
+_COMMENT = r"/\*(?s:(?!include[^\S\r\n]*+/\*).)*?\*/"
 # It only looks ahead, so that the word in a comment cannot swallow a directive.
-_INCLUDE = r'include(?=(?:[^\S\r\n]|/\*(?s:.*?)\*/)*+["<]([^">\r\n]+))'
+_INCLUDE = rf'include(?=(?:[^\S\r\n]|{_COMMENT})*+["<]([^"<>\r\n]+))'
 
 
 def shaders_in(path: str, is_excluded: Callable[[str], bool]) -> list[str]:

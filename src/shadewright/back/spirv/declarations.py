@@ -74,15 +74,18 @@ class Declarations:
 
     def _decorate(self, opcode: i64, id: i64, member: i64, decoration: Decoration, span: i64) -> None:
         annotations, operands = self.annotations, decoration.operands
+        is_number = len(operands) == 1 and operands[0].opcode == ops.LITERAL
+        # Before this instruction begins, since writing an operand may write that one's decorations.
+        words = NO_WORDS if is_number else self.words_of(operands)
         annotations.begin(opcode, 3 + i64(member >= 0) + word_count(operands), span)
         annotations.word(id)
         if member >= 0:
             annotations.word(member)
         annotations.word(decoration.kind)
-        if len(operands) == 1 and operands[0].opcode == ops.LITERAL:
+        if is_number:
             annotations.word(decoration.value)
         else:
-            annotations.words(self.words_of(operands))
+            annotations.words(words)
 
     def words_of(self, operands: list[Value]) -> list[int]:
         """Of operands that are all global. An empty list is shared."""
