@@ -79,6 +79,38 @@ def test_an_interface_past_its_limit_is_reported_and_not_raised(language, name):
     assert "250,000 members" in str(sw.check_pipeline([shader], constants={"N": 1}))
 
 
+@pytest.mark.parametrize("to", ["msl", "hlsl", "glsl", "wgsl"])
+def test_a_block_past_its_limit_is_not_translated(to):
+    with pytest.raises(sw.ShaderError, match="250,000 members"):
+        sw.compile(extreme_shaders.shader("glsl", "doubling buffer", 24), to=to)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        "layout(binding = 1) uniform U { S s; };",
+        "layout(binding = 1, scalar) uniform U { S s; };",
+        "layout(binding = 1) buffer U { S s; };",
+        "layout(push_constant) uniform U { S s; };",
+        "shared S s;",
+        "S s;",
+    ],
+)
+def test_no_output_follows_a_cycle_of_pointers(holder):
+    extensions = "buffer_reference", "scalar_block_layout", "shader_explicit_arithmetic_types"
+    text = f"""#version 460
+    {chr(10).join(f"#extension GL_EXT_{name} : require" for name in extensions)}
+    layout(binding = 0) buffer B {{ int v; }};
+    layout(buffer_reference) buffer Link;
+    layout(buffer_reference) buffer Link {{ Link next; int a; }};
+    struct S {{ Link first; uint8_t small; Link more[2]; mat2 m; }};
+    {holder}
+    void main() {{ S t = s; v = t.first.next.a + int(s.small) + s.more[v].a; }}"""
+    shader = sw.Shader.from_glsl(text, "comp")
+    assert sw.check(shader).ok
+    fuzzing.through_everything(shader)
+
+
 @pytest.mark.parametrize("to", ["msl", "hlsl", "wgsl"])
 def test_a_huge_built_in_array_is_refused(to):
     text = "#version 450\nout float gl_ClipDistance[100000];\nvoid main() { gl_ClipDistance[0] = 1.0; }"

@@ -17,6 +17,8 @@ from shadewright.passes.counting import copy_in_loop
 from shadewright.spirv import forms
 
 WORD: Final = 4
+# The size of a buffer address, or of a bindless handle.
+_HANDLE: Final = 8
 _MOST_ALIGNMENT: Final = 16
 _LONGEST_UNROLLED: Final = 4
 
@@ -79,7 +81,7 @@ class Address:
             part.type = type.element
             return part
         member = type.members[index.bits]
-        part = self.moved(member.type, member.offset if member.offset >= 0 else _end(type.members[: index.bits], 0))
+        part = self.moved(member.type, member.offset if member.offset >= 0 else _end(type.members[: index.bits], 0, {}))
         part.matrix_stride, part.row_major = member.matrix_stride, member.row_major
         return part
 
@@ -119,20 +121,29 @@ def copy_parts(
             store(part, builder.extract(value, position))
 
 
-def size_of(type: Type, member: Member | None = None, unknown_count: int = 0) -> int:
+def size_of(type: Type, unknown_count: int = 0) -> int:
     """Up to the end of its last part. An array whose length is not known is taken to have `unknown_count` elements."""
+    return _size(type, None, unknown_count, {})
+
+
+def _size(type: Type, member: Member | None, unknown_count: int, structs: dict[Type, int]) -> int:
+    """`structs` are those measured so far, since one may be in another many times over."""
     if type.form == forms.STRUCT:
-        return _end(type.members, unknown_count)
+        if type not in structs:
+            structs[type] = _end(type.members, unknown_count, structs)
+        return structs[type]
     if type.form & forms.ARRAY:
-        return (type.count or unknown_count) * (type.stride or size_of(type.element))
+        return (type.count or unknown_count) * (type.stride or _size(type.element, None, unknown_count, structs))
     if type.form == forms.MATRIX and member is not None and member.matrix_stride:
         return member.matrix_stride * (type.element.count if member.row_major else type.count)
-    return type.width // 8 or WORD if type.form & forms.SCALAR else type.count * size_of(type.element)
+    if type.form & (forms.VECTOR | forms.MATRIX):
+        return type.count * _size(type.element, None, 0, structs)
+    return type.width // 8 or WORD if type.form & forms.SCALAR else _HANDLE
 
 
-def _end(members: list[Member], unknown_count: int) -> int:
+def _end(members: list[Member], unknown_count: int, structs: dict[Type, int]) -> int:
     end = 0
     for member in members:
-        size = size_of(member.type, member, unknown_count)
+        size = _size(member.type, member, unknown_count, structs)
         end = end + round_up(size, WORD) if member.offset < 0 else max(end, member.offset + size)
     return end

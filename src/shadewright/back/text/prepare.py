@@ -10,7 +10,7 @@ from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
-from shadewright.ir.nodes import Region, Value
+from shadewright.ir.nodes import Region, Type, Value
 from shadewright.ir.opcode_maps import OpcodeSet
 from shadewright.ir.program import Program
 from shadewright.ir.rewrite import reachable_functions
@@ -21,6 +21,7 @@ from shadewright.passes.logical_copies import expand_logical_copies
 from shadewright.passes.results_to_variables import results_to_variables
 from shadewright.spirv import forms
 
+_MOST_MEMBERS: Final = 250_000
 _OF_VENDORS: Final = OpcodeSet([
     op.ExtInst, op.TraceNV, op.TraceRayMotionNV, op.ExecuteCallableNV, op.SubgroupBallotKHR,
     op.SubgroupFirstInvocationKHR, op.SubgroupReadInvocationKHR, op.SubgroupAllKHR, op.SubgroupAnyKHR,
@@ -40,6 +41,7 @@ def prepare(program: Program, options: TextOptions) -> OpcodeSet:
     Gives the opcodes that are left, so that a back end can skip the passes that would find nothing.
     """
     drop_unreachable(program)
+    _limit_members(program)
     convert_coordinates(program, options.flip_y, options.depth_range)
     opcodes = opcodes_in(program)
     if opcodes.overlaps(_OF_VENDORS):
@@ -59,6 +61,27 @@ def prepare(program: Program, options: TextOptions) -> OpcodeSet:
 def drop_unreachable(program: Program) -> None:
     if len(program.functions) > 1:
         program.functions = reachable_functions([entry.function for entry in program.entry_points])
+
+
+def _limit_members(program: Program) -> None:
+    """A struct can be in another many times over, so a few lines can make a block that no layout pass could walk."""
+    counts: dict[Type, int] = {}
+    for variable in program.variables:
+        if variable.type.storage in (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant):
+            if _member_count(variable.type.element.innermost(), counts) > _MOST_MEMBERS:
+                message = f"this block has more than {_MOST_MEMBERS:,} members at all depths, too many to translate"
+                raise program.refusal(variable.span, "limit", message)
+
+
+def _member_count(struct: Type, counts: dict[Type, int]) -> int:
+    count = len(struct.members)
+    for member in struct.members:
+        inner = member.type.innermost()
+        if inner.form == forms.STRUCT:
+            if inner not in counts:
+                counts[inner] = _member_count(inner, counts)
+            count += counts[inner]
+    return count
 
 
 def opcodes_in(program: Program) -> OpcodeSet:
