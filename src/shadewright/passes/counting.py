@@ -1,5 +1,4 @@
 """Builds a loop over the elements of an array, for the passes that copy one."""
-# interpreted
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 """Types in the words of a shader's author, for messages."""
-# interpreted
 
 from __future__ import annotations
 

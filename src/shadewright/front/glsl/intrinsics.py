@@ -1,5 +1,4 @@
 """GL_EXT_spirv_intrinsics: SPIR-V's modes, decorations, storage classes, types and instructions, by number."""
-# interpreted
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 """What the operands of debug instructions may be, each as a mask of `debug_kinds`."""
-# interpreted
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 """Reports for the rules that a signature cannot state."""
-# interpreted
 
 from __future__ import annotations
 

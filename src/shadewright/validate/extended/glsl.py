@@ -1,5 +1,4 @@
 """GLSL.std.450."""
-# interpreted
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 """Questions about an image, and reads of the current fragment's attachments."""
-# interpreted
 
 from __future__ import annotations
 

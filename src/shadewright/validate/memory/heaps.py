@@ -1,5 +1,4 @@
 """Descriptor heaps: resources that are reached through a built-in array instead of a binding."""
-# interpreted
 
 from __future__ import annotations
 

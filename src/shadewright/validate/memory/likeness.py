@@ -1,5 +1,4 @@
 """Distinct types that the relaxed rules for HLSL compilers treat as one."""
-# interpreted
 
 from __future__ import annotations
 

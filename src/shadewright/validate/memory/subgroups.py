@@ -1,5 +1,4 @@
 """The OpGroupNonUniform instructions. Word 3 is their execution scope."""
-# interpreted
 
 from __future__ import annotations
 

@@ -3,7 +3,6 @@
 Facts about pointers are pushed along a graph of where each one can flow, so that the work is linear even with loops
 and recursion. A variable that holds pointers, and a function that returns them, each have a node for their contents.
 """
-# interpreted
 
 from __future__ import annotations
 

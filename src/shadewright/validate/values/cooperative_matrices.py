@@ -1,5 +1,4 @@
 """Cooperative matrix types, and what computes on them as a whole."""
-# interpreted
 
 from __future__ import annotations
 
