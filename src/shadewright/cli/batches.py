@@ -86,8 +86,8 @@ def run_or_watch(once: Callable[[Namespace], int], options: Namespace) -> int:
         except (UsageError, OSError) as error:
             output.complain(error)
         headers = _stamps(fresh.headers.tried)
-        print("watching for changes; Ctrl-C stops", file=sys.stderr)
         sys.stdout.flush()
+        print("watching for changes; Ctrl-C stops", file=sys.stderr)
         is_stale = fresh.headers.have_changed()
         while not is_stale and inputs == _stamps(_inputs(options)) and headers == _stamps(headers):
             time.sleep(_SECONDS_BETWEEN_LOOKS)
