@@ -14,7 +14,7 @@ from shadewright.grammar import op, specs
 from shadewright.grammar.extended import Debug
 from shadewright.spirv import forms, opcodes
 from shadewright.spirv.instruction import MISSING, Instruction, Type
-from shadewright.spirv.lines import debug_sets_of, line_marker
+from shadewright.spirv.lines import line_marker
 from shadewright.spirv.module import Module
 from shadewright.spirv.operands import id_positions, operands_of
 from shadewright.spirv.source import SourceLines
@@ -65,7 +65,7 @@ _LONGEST_CHAIN = 16
 class DebugIndex:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._sets = debug_sets_of(module)
+        self._sets = module.debug_sets
 
     def kind(self, instruction: Instruction) -> int:
         """One of `Debug`, or NOT_DEBUG."""
@@ -83,7 +83,7 @@ class DebugIndex:
             instruction = self._module.operand(instruction, 2)
         is_declaration = not instruction.block or opcodes.is_a(instruction.opcode, opcodes.VARIABLE)
         declared = self._place(self._descriptions.get(instruction.id, MISSING)) if is_declaration else None
-        return declared or self._place(line_marker(self._module, instruction, self._sets))
+        return declared or self._place(line_marker(self._module, instruction))
 
     def member_location(self, struct: int, index: int) -> Location | None:
         members = self._members(self._descriptions.get(struct, MISSING))

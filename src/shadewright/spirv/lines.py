@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from shadewright.grammar import op
 from shadewright.grammar.extended import Debug
 from shadewright.spirv import opcodes
 from shadewright.spirv.instruction import MISSING, Instruction
 from shadewright.spirv.module import Module
 
-_SETS: Final = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.100", "DebugInfo")
-
-
-def debug_sets_of(module: Module) -> set[int]:
-    return {id for id, extended in module.extended_sets.items() if extended.name.startswith(_SETS)}
-
 
 def has_debug_information(module: Module) -> bool:
-    return bool(debug_sets_of(module)) or any(each.opcode == op.Line for each in module.instructions)
+    return bool(module.debug_sets) or any(each.opcode == op.Line for each in module.instructions)
 
 
-def line_marker(module: Module, instruction: Instruction, debug_sets: set[int]) -> Instruction:
+def line_marker(module: Module, instruction: Instruction) -> Instruction:
     """The DebugLine that applies to it, else the OpLine, else MISSING. Both end with their block."""
     line: Instruction | None = None
-    has_debug_line = bool(debug_sets)
+    has_debug_line = bool(module.debug_sets)
     index = instruction.index
     while index >= 0 and (has_debug_line or line is None):
         each = module.instructions[index]
@@ -32,7 +24,7 @@ def line_marker(module: Module, instruction: Instruction, debug_sets: set[int]) 
             break
         if line is None and each.opcode in (op.Line, op.NoLine):
             line = each
-        elif has_debug_line and opcodes.is_a(each.opcode, opcodes.EXTENDED) and each.word(3) in debug_sets:
+        elif has_debug_line and opcodes.is_a(each.opcode, opcodes.EXTENDED) and each.word(3) in module.debug_sets:
             if each.word(4) == Debug.Line:
                 return each
             has_debug_line = each.word(4) != Debug.NoLine

@@ -8,6 +8,7 @@ from shadewright.back.text.images import image_type
 from shadewright.back.text.options import TextOptions
 from shadewright.grammar import op
 from shadewright.grammar.enums import StorageClass
+from shadewright.interface.types import MAX_MEMBERS
 from shadewright.ir import ops
 from shadewright.ir.builder import Builder
 from shadewright.ir.nodes import Region, Type, Value
@@ -21,7 +22,6 @@ from shadewright.passes.logical_copies import expand_logical_copies
 from shadewright.passes.results_to_variables import results_to_variables
 from shadewright.spirv import forms
 
-_MOST_MEMBERS: Final = 250_000
 _OF_VENDORS: Final = OpcodeSet([
     op.ExtInst, op.TraceNV, op.TraceRayMotionNV, op.ExecuteCallableNV, op.SubgroupBallotKHR,
     op.SubgroupFirstInvocationKHR, op.SubgroupReadInvocationKHR, op.SubgroupAllKHR, op.SubgroupAnyKHR,
@@ -68,8 +68,8 @@ def _limit_members(program: Program) -> None:
     counts: dict[Type, int] = {}
     for variable in program.variables:
         if variable.type.storage in (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant):
-            if _member_count(variable.type.element.innermost(), counts) > _MOST_MEMBERS:
-                message = f"this block has more than {_MOST_MEMBERS:,} members at all depths, too many to translate"
+            if _member_count(variable.type.element.innermost(), counts) > MAX_MEMBERS:
+                message = f"this block has more than {MAX_MEMBERS:,} members at all depths, too many to translate"
                 raise program.refusal(variable.span, "limit", message)
 
 
